@@ -1,0 +1,1 @@
+"""The tree, its interpreter and its file format."""

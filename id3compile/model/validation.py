@@ -1,0 +1,78 @@
+"""Checks on a tree that came from outside, so that nothing downstream has to doubt it."""
+
+import math
+from itertools import pairwise
+
+from id3compile.errors import ModelError, RecordError
+from id3compile.model.column import Column, Value
+from id3compile.model.tree import Leaf, Split, Threshold, Tree
+
+_CATEGORY_TYPES: dict[str, set[type]] = {
+    "number": {int, float},
+    "date": set(),
+    "boolean": {bool},
+    "text": {str},
+}
+
+
+def validate(tree: Tree) -> None:
+    classes = set(tree.classes)
+    class_types = {type(label) for label in tree.classes}
+    if len(class_types) != 1 or len(classes) != len(tree.classes):
+        raise ModelError("the classes must be distinct, and all text, integers or booleans")
+    categories = {name: _check_column(column) for name, column in tree.columns.items()}
+    awaited = 1
+    for number, node in enumerate(tree.nodes, 1):
+        if not awaited:
+            raise ModelError(f"node {number} belongs to no branch")
+        if isinstance(node, Leaf):
+            if node.label not in classes or type(node.label) not in class_types:
+                raise ModelError(f"node {number} has the unlisted class {node.label!r}")
+            awaited -= 1
+            continue
+        if node.column not in tree.columns:
+            raise ModelError(f"node {number} asks about the unlisted column {node.column!r}")
+        if fault := _split_fault(node, tree.columns[node.column], categories[node.column]):
+            raise ModelError(f"node {number} {fault}")
+        awaited += node.branches - 1
+    if awaited:
+        raise ModelError("the nodes end before every branch has one")
+
+
+def _check_column(column: Column) -> set[Value]:
+    categories = set(column.categories)
+    if not {type(value) for value in column.categories} <= _CATEGORY_TYPES[column.kind]:
+        raise ModelError(f"column {column.name!r} has a category that is not {column.kind}")
+    if "" in categories or column.spellings.get("") is not None:
+        raise ModelError(f"column {column.name!r} takes empty text, which means missing")
+    if not set(column.spellings.values()) <= {None, *categories}:
+        raise ModelError(f"column {column.name!r} has a spelling of no category")
+    return categories
+
+
+def _split_fault(split: Split, column: Column, categories: set[Value]) -> str | None:
+    if column.ordered:
+        if split.groups or not all(_is_threshold(column, t) for t in split.thresholds):
+            return f"needs thresholds that are {column.kind}s"
+        if any(low >= high for low, high in pairwise(split.thresholds)):  # type: ignore[operator]
+            return "has thresholds out of order"
+    else:
+        values = [value for group in split.groups for value in group]
+        if split.thresholds or not split.groups or not all(split.groups):
+            return "needs groups of values"
+        if len(set(values)) < len(values) or not categories.issuperset(values):
+            return "repeats a value, or has one that its column does not list"
+        if not {type(value) for value in values} <= _CATEGORY_TYPES[column.kind]:
+            return f"has a value that is not {column.kind}"
+    if not 0 <= split.fallback < split.branches or not 0 <= (split.missing or 0) < split.branches:
+        return "refers to a branch that it does not have"
+    return None
+
+
+def _is_threshold(column: Column, threshold: Threshold) -> bool:
+    if isinstance(threshold, float):
+        return column.kind == "number" and math.isfinite(threshold)
+    try:
+        return column.kind == "date" and column.read(threshold) == threshold
+    except RecordError:
+        return False

@@ -1,0 +1,40 @@
+"""How to learn a tree."""
+
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from id3compile.errors import Id3Error
+from id3compile.options.reading import TableOptions
+
+Method = Literal["auto", "id3", "exact", "pruned"]
+Unknown = Literal["fallback", "abstain"]
+_Depth = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+
+MOST_BINS = 255
+
+
+class Options(TableOptions, frozen=True, kw_only=True):
+    """Everything that shapes a model."""
+
+    method: Annotated[Method, Meta(description="How to grow and prune the tree.")] = "auto"
+    numeric: Annotated[str, Meta(description="Cut by threshold, mean or bins:N.")] = "threshold"
+    max_depth: Annotated[_Depth | None, Meta(description="The most questions on a path.")] = None
+    max_leaves: Annotated[_Positive | None, Meta(description="The most rules.")] = None
+    min_leaf: Annotated[_Positive, Meta(description="The fewest training rows for a rule.")] = 1
+    unknown: Annotated[Unknown, Meta(description="What an unseen value gets.")] = "fallback"
+
+    def __post_init__(self) -> None:
+        if self.numeric not in ("threshold", "mean") and not 2 <= self.bins <= MOST_BINS:
+            raise Id3Error(
+                f"numeric is {self.numeric!r}; use threshold, mean or bins:N "
+                f"with N from 2 to {MOST_BINS}"
+            )
+
+    @property
+    def bins(self) -> int:
+        """N of `bins:N`, else 0."""
+        match = re.fullmatch(r"bins:(\d{1,9})", self.numeric)
+        return int(match[1]) if match else 0

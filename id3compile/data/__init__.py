@@ -1,0 +1,1 @@
+"""Files, records and frames into one typed table."""

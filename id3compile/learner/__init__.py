@@ -1,0 +1,1 @@
+"""Learn a tree from counts: encode, count, choose splits, grow, prune."""

@@ -1,0 +1,76 @@
+"""Choose one split for each node. This is where the methods differ."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from id3compile.learner import candidates
+from id3compile.learner.candidates import BinnedCut, Bins, Candidates, Histograms
+from id3compile.learner.draft import Question
+from id3compile.learner.information import TOLERANCE, Runs
+from id3compile.learner.source import Cells, Floats
+from id3compile.options import Options
+
+# Added to the split information, per row, so that slivers do not win on the gain ratio.
+RATIO_DAMPING = 0.2
+
+
+class Chooser:
+    def __init__(self, bins: Bins, options: Options, table_rows: float) -> None:
+        self.bins, self.method, self.min_leaf = bins, options.method, options.min_leaf
+        # Without the charge for a large table, it grows far more nodes, only to prune them.
+        self.flat_charge = 0.5 * math.log2(len(bins.features)) + math.log2(
+            max(table_rows / 1000, 1)
+        )
+
+    def candidates(self, cells: Cells) -> Iterator[tuple[Candidates, Floats]]:
+        """Each kind of split that the method allows, with the rows at each one's node."""
+        ordered = self.bins.ordered.take(cells.key)
+        if self.method == "id3":
+            ordered &= ~self.bins.fixed.take(cells.key)
+            kinds = [candidates.branch_per_value]
+        elif len(cells.counts) >= candidates.MANY_BRANCHES:
+            kinds = [candidates.two_groups, candidates.branch_per_class]
+        else:
+            kinds = [candidates.two_groups]
+        for chosen, searches in ((ordered, [candidates.cuts]), (~ordered, kinds)):
+            if chosen.any():
+                found = Histograms(cells, chosen, self.bins)
+                yield from ((search(found, self.min_leaf), found.rows) for search in searches)
+
+    def choose(self, cells: Cells) -> dict[int, Question | BinnedCut]:
+        """A split for each node of the batch that should have one."""
+        kinds, node_rows = zip(*self.candidates(cells), strict=True)
+        node, feature, gain, split_information, freedom = (
+            np.concatenate([kind[field] for kind in kinds]) for field in range(5)
+        )
+        order = np.lexsort((feature, node))
+        rows = np.concatenate(node_rows)[order]
+        nodes = Runs(node[order])
+        gain = gain[order] / rows
+        if self.method == "pruned":
+            gain -= (freedom[order] + self.flat_charge) / rows
+            gain[gain <= TOLERANCE] = -np.inf
+        if self.method == "id3":
+            scores = gain
+        else:
+            scores = _gain_ratios(nodes, gain, split_information[order] / rows)
+        best = nodes.best(scores, TOLERANCE)
+        offsets = np.cumsum([0, *(len(kind.node) for kind in kinds)])
+        winners = order[best[np.isfinite(scores[best])]]
+        kind_of = offsets.searchsorted(winners, "right") - 1
+        return {
+            int(node[winner]): kinds[kind].build(winner - offsets[kind])
+            for winner, kind in zip(winners.tolist(), kind_of.tolist(), strict=True)
+        }
+
+
+def _gain_ratios(nodes: Runs, gain: Floats, split_information: Floats) -> Floats:
+    """Only splits with at least the node's average positive gain take part."""
+    positive = gain > TOLERANCE
+    average = nodes.sums(np.where(positive, gain, 0)) / np.maximum(
+        nodes.sums(positive.astype(float)), 1
+    )
+    eligible = gain >= nodes.spread(average) - TOLERANCE
+    return np.where(eligible, gain / (split_information + RATIO_DAMPING), -np.inf)

@@ -1,0 +1,52 @@
+"""A column as the learner sees it: a few numbered bins, and one more for missing values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from id3compile.model.column import Column
+from id3compile.options import MOST_BINS
+
+
+@dataclass
+class Feature:
+    column: Column
+    # Ordered columns: the least and the greatest value in each bin.
+    lows: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    highs: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    # Under `mean` and `bins:N`, a cut can only be the top of a bin.
+    fixed_cuts: bool = False
+
+    @property
+    def missing_bin(self) -> int:
+        return len(self.highs) if self.column.ordered else len(self.column.categories)
+
+
+def bin_offsets(features: Sequence[Feature]) -> NDArray[np.intp]:
+    """Where each feature's bins start when all are numbered in one run, and where they end."""
+    return np.cumsum([0, *(feature.missing_bin + 1 for feature in features)])
+
+
+def bin_ranks(present: int) -> NDArray[np.intp]:
+    """In a column of over `MOST_BINS` distinct values, the 0-based ranks that end a bin."""
+    return np.arange(1, MOST_BINS + 1) * present // MOST_BINS - 1
+
+
+def feature_with_cuts(column: Column, cuts: Sequence[float]) -> Feature:
+    tops = np.unique(cuts)
+    lows = np.concatenate([[-math.inf], np.nextafter(tops, math.inf)])
+    return Feature(column, lows, np.append(tops, math.inf), fixed_cuts=True)
+
+
+def mean_cut(total: Fraction, count: int) -> float:
+    """The mean itself goes high, so the cut is the float below it."""
+    return math.nextafter(float(total / count), -math.inf)
+
+
+def equal_cuts(least: float, greatest: float, bins: int) -> list[float]:
+    low, high = Fraction(repr(least)), Fraction(repr(greatest))
+    return [float(low + (high - low) * step / bins) for step in range(1, bins)]

@@ -1,0 +1,80 @@
+"""What the learner asks of the rows. It sees only counts, so the rows can stay in a database."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from id3compile.learner.draft import Draft
+from id3compile.learner.features import Feature
+from id3compile.model.column import Column, Label
+from id3compile.options import Options
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+class Profile(NamedTuple):
+    """What decides whether a column is an identifier."""
+
+    column: Column
+    # Cells that are not missing.
+    present: int
+    # Distinct values among them. For an ordered column, any number above 255 may stand for more.
+    distinct: int
+    # Whether the values are consecutive integers, one for each row.
+    counts_rows: bool
+
+
+class Cells(NamedTuple):
+    """Class counts for the occupied (owner, key) pairs, sorted by owner and then key."""
+
+    owner: Ints
+    key: NDArray[Any]
+    # Shaped (classes, cells). Whole numbers, held as floats.
+    counts: Floats
+
+
+class Span(NamedTuple):
+    """The rows at a node whose value of an ordered feature lies in a run of bins."""
+
+    node: int
+    feature: int
+    first_bin: int
+    last_bin: int
+
+
+class Counter(Protocol):
+    """Counts rows at the leaves of one draft, which may gain splits between calls."""
+
+    def by_bin(self, nodes: Sequence[int]) -> Iterator[Cells]:
+        """Batches that each hold whole nodes, and together hold them all.
+
+        The owner is a node. The key is a bin, numbered across all features (`bin_offsets`).
+        """
+
+    def by_value(self, spans: Sequence[Span]) -> Cells:
+        """The owner is a place in `spans`, and the key is a value."""
+
+
+class Encoded(Protocol):
+    """Some columns of a source, binned."""
+
+    features: list[Feature]
+
+    def counter(self, draft: Draft) -> Counter: ...
+
+    def distinct_rows(self) -> tuple[int, int]:
+        """How many rows differ in these columns; and how many in these or the label."""
+
+
+class Source(Protocol):
+    label: str
+    classes: tuple[Label, ...]
+    class_counts: Floats
+
+    def profiles(self) -> list[Profile]:
+        """One for each column but the label, in the table's order."""
+
+    def encode(self, names: Sequence[str], options: Options) -> Encoded: ...

@@ -1,0 +1,56 @@
+"""Conditions on one column. Each says outright whether a missing value meets it."""
+
+import msgspec
+
+from id3compile.model.column import Value
+from id3compile.model.tree import Threshold
+
+
+class Range(msgspec.Struct, frozen=True):
+    """`above < x <= at_most`; an end that is None is open."""
+
+    column: str
+    above: Threshold | None = None
+    at_most: Threshold | None = None
+    missing: bool = False
+    # False when only a missing value can meet the condition.
+    present: bool = True
+
+    @property
+    def impossible(self) -> bool:
+        return not (self.present or self.missing)
+
+
+class OneOf(msgspec.Struct, frozen=True, cache_hash=True):
+    """`x` is among `values` or, if `negated`, is anything else, unseen values included."""
+
+    column: str
+    values: tuple[Value, ...]
+    negated: bool = False
+    missing: bool = False
+
+    @property
+    def impossible(self) -> bool:
+        return not (self.values or self.negated or self.missing)
+
+
+Condition = Range | OneOf
+
+
+def intersect(first: Condition, second: Condition) -> Condition:
+    """The one condition that holds where two on the same column both do."""
+    missing = first.missing and second.missing
+    if isinstance(first, Range) and isinstance(second, Range):
+        above = max((t for t in (first.above, second.above) if t is not None), default=None)
+        at_most = min((t for t in (first.at_most, second.at_most) if t is not None), default=None)
+        crossed = above is not None and at_most is not None and above >= at_most  # type: ignore[operator]
+        if crossed or not (first.present and second.present):
+            return Range(first.column, missing=missing, present=False)
+        return Range(first.column, above, at_most, missing)
+    assert isinstance(first, OneOf) and isinstance(second, OneOf)
+    if first.negated and second.negated:
+        return OneOf(first.column, tuple(sorted({*first.values, *second.values})), True, missing)
+    listed, other = (second, first) if first.negated else (first, second)
+    others = set(other.values)
+    values = tuple(value for value in listed.values if (value in others) != other.negated)
+    return OneOf(first.column, values, False, missing)

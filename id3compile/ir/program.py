@@ -1,0 +1,101 @@
+"""Flatten a tree into a node table, in which every branch has a complete test, and rules."""
+
+from functools import cached_property
+
+import msgspec
+
+from id3compile.ir.conditions import Condition, OneOf, Range, intersect
+from id3compile.ir.wording import describe_conditions, describe_value
+from id3compile.model.column import Column, Label
+from id3compile.model.tree import Leaf, Split, Tree
+from id3compile.options import Unknown
+
+
+class Rule(msgspec.Struct, frozen=True):
+    number: int
+    # At most one for each column, in the order that the tree first asks.
+    conditions: tuple[Condition, ...]
+    label: Label
+    counts: dict[Label, int]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts.values())
+
+    def __str__(self) -> str:
+        return f"{describe_conditions(self.conditions)} -> {describe_value(self.label)}"
+
+
+class Branch(msgspec.Struct, frozen=True):
+    # Exactly one of a node's tests holds for any readable value.
+    test: Condition
+    # A row of the node table; None where the tree abstains.
+    child: int | None
+
+
+class TableNode(msgspec.Struct):
+    branches: tuple[Branch, ...] = ()
+    # Set on a leaf.
+    rule: Rule | None = None
+    # Training rows and leaves at or below this node.
+    rows: int = 0
+    leaves: int = 0
+
+
+class Program(msgspec.Struct, dict=True):
+    label: str
+    classes: tuple[Label, ...]
+    columns: dict[str, Column]
+    unknown: Unknown
+    # Row for row with the tree's nodes; the root is first.
+    nodes: list[TableNode]
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [node.rule for node in self.nodes if node.rule]
+
+
+def flatten(tree: Tree) -> Program:
+    nodes: list[TableNode] = []
+    paths: dict[int, dict[str, Condition]] = {0: {}}
+    rule_number = 0
+    for index, node in enumerate(tree.nodes):
+        path = paths.pop(index)
+        if isinstance(node, Leaf):
+            rule_number += 1
+            rule = Rule(rule_number, tuple(path.values()), node.label, node.counts)
+            nodes.append(TableNode(rule=rule, rows=rule.rows, leaves=1))
+            continue
+        tests = _tests(node, abstain=tree.unknown == "abstain")
+        children = [*tree.children[index], None]
+        nodes.append(TableNode(tuple(map(Branch, tests, children))))
+        earlier = path.get(node.column)
+        for test, child in zip(tests, tree.children[index], strict=False):
+            paths[child] = {**path, node.column: intersect(earlier, test) if earlier else test}
+    for row in reversed(nodes):
+        for branch in row.branches:
+            if branch.child is not None:
+                row.rows += nodes[branch.child].rows
+                row.leaves += nodes[branch.child].leaves
+    return Program(tree.label, tree.classes, tree.columns, tree.unknown, nodes)
+
+
+def _tests(split: Split, abstain: bool) -> list[Condition]:
+    """A test for each branch, then one for abstaining if anything is left to abstain on."""
+    fallback = split.branches if abstain else split.fallback
+    missing = fallback if split.missing is None else split.missing
+    tests: list[Condition] = []
+    for branch in range(split.branches + abstain):
+        takes_missing = branch == missing
+        if split.groups and branch == fallback:
+            others = [v for b, group in enumerate(split.groups) if b != branch for v in group]
+            tests.append(OneOf(split.column, tuple(sorted(others)), True, takes_missing))
+        elif split.groups:
+            values = split.groups[branch] if branch < len(split.groups) else ()
+            tests.append(OneOf(split.column, values, False, takes_missing))
+        elif branch < split.value_branches:
+            bounds = (None, *split.thresholds, None)
+            tests.append(Range(split.column, bounds[branch], bounds[branch + 1], takes_missing))
+        elif takes_missing:
+            tests.append(Range(split.column, missing=True, present=False))
+    return tests

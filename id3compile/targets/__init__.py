@@ -1,0 +1,1 @@
+"""Quoting, literals and limits for each language. Templates get finished values."""

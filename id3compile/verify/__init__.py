@@ -1,0 +1,1 @@
+"""Run generated code on witness rows and compare it with the interpreter."""

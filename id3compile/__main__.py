@@ -1,0 +1,3 @@
+from id3compile.cli.app import main
+
+main()

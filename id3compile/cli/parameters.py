@@ -1,0 +1,77 @@
+"""Arguments and flags that more than one command takes."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import inspect as types
+from typer import Argument, Option
+
+from id3compile.options import parse
+
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A NAME.model.json file.")]
+
+_SIMPLE_TYPES = {types.IntType: int, types.FloatType: float, types.BoolType: bool}
+_METAVARS = {int: "N", float: "X", str: "TEXT", list[str]: "TEXT"}
+
+
+def expand_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace each parameter that is an options struct by a flag for each described field."""
+    parameters = inspect.signature(command).parameters.values()
+    structs = {
+        p.name: p.annotation
+        for p in parameters
+        if isinstance(p.annotation, type) and issubclass(p.annotation, msgspec.Struct)
+    }
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, struct in structs.items():
+            given[name] = parse(
+                struct, {flag.name: given.pop(flag.name) for flag in _flags(struct)}
+            )
+        command(**given)
+
+    expanded = [
+        flag.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for p in parameters
+        for flag in (_flags(p.annotation) if p.name in structs else [p])
+    ]
+    run.__signature__ = inspect.Signature(expanded)  # type: ignore[attr-defined]
+    run.__annotations__ = {flag.name: flag.annotation for flag in expanded}
+    return run
+
+
+@cache
+def _flags(struct: type[msgspec.Struct]) -> list[inspect.Parameter]:
+    info = types.type_info(struct)
+    assert isinstance(info, types.StructType)
+    flags = []
+    for field in info.fields:
+        if not isinstance(field.type, types.Metadata):
+            continue
+        text, kind = (field.type.extra_json_schema or {})["description"], field.type.type
+        if isinstance(kind, types.UnionType):
+            kind = kind.types[0]
+        annotation: Any = _SIMPLE_TYPES.get(type(kind), str)
+        if isinstance(kind, types.VarTupleType):
+            annotation, text = list[str], f"{text} Repeatable."
+        if isinstance(kind, types.LiteralType):
+            text += f" One of: {', '.join(map(str, kind.values))}."
+        if field.default:
+            text += f" Default: {field.default}."
+        option = Option(
+            f"--{field.name.replace('_', '-')}", help=text, metavar=_METAVARS.get(annotation)
+        )
+        flags.append(
+            inspect.Parameter(
+                field.name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=None,
+                annotation=Annotated[annotation | None, option],
+            )
+        )
+    return flags

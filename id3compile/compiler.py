@@ -1,0 +1,28 @@
+"""The flow from a tree to verified text: flatten, render, run, compare."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from id3compile.ir.program import flatten
+from id3compile.model.tree import Tree
+from id3compile.options import Output
+from id3compile.targets.registry import generate
+from id3compile.verify.verifier import Verifier
+
+
+class Compiled(NamedTuple):
+    output: Output
+    text: str
+    # The witness rows that it was run on: 0 if nothing here can run it.
+    witnesses: int
+
+
+def compile_tree(tree: Tree, outputs: Sequence[Output]) -> list[Compiled]:
+    program = flatten(tree)
+    verifier = Verifier(tree)
+    compiled = []
+    for output in outputs:
+        text = generate(program, output)
+        was_run = verifier.check(output, text)
+        compiled.append(Compiled(output, text, len(verifier.rows) if was_run else 0))
+    return compiled

@@ -1,0 +1,14 @@
+"""What learning found, beside the tree itself."""
+
+from typing import NamedTuple
+
+from id3compile.options import Method
+
+
+class Report(NamedTuple):
+    method: Method
+    # Why `auto` chose the method; empty if the user did.
+    reason: str
+    # Columns left out, with the reason.
+    ignored: dict[str, str]
+    notes: list[str]

@@ -1,5 +1,6 @@
 """The interpreter's walk, on whole columns at once."""
 
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
@@ -9,8 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from id3compile.data.raw import RawTable
+from id3compile.data.table import Table
 from id3compile.errors import DataError, RecordError, suggest
-from id3compile.model.column import Column
+from id3compile.model.column import Column, Label
 from id3compile.model.tree import Split, Tree
 
 ABSTAINED = -1
@@ -31,8 +33,25 @@ def find_leaves(tree: Tree, raw: RawTable) -> NDArray[np.intp]:
                 f"{raw.origin} has no column {name!r}. {suggest(name, raw.frame.columns)}"
             )
     read = cache(lambda name: _read(tree.columns[name], raw.frame[name]))
-    leaves = np.full(len(raw.frame), ABSTAINED)
-    stack = [(0, np.arange(len(raw.frame)))]
+    return _walk(tree, len(raw.frame), read, raw)
+
+
+def find_typed_leaves(tree: Tree, table: Table) -> NDArray[np.intp]:
+    """The same, for rows of the table that the tree's columns came from."""
+    return _walk(tree, len(table.targets), lambda name: _Values(table.inputs[name].values), None)
+
+
+def class_places(tree: Tree, classes: Sequence[Label] | None = None) -> NDArray[np.intp]:
+    """Take this at leaves to get their labels' places among the classes; -1 for `ABSTAINED`."""
+    places = {label: place for place, label in enumerate(classes or tree.classes)}
+    return np.array([*(-1 if isinstance(n, Split) else places[n.label] for n in tree.nodes), -1])
+
+
+def _walk(
+    tree: Tree, size: int, read: Callable[[str], _Values], raw: RawTable | None
+) -> NDArray[np.intp]:
+    leaves = np.full(size, ABSTAINED)
+    stack = [(0, np.arange(size))]
     while stack:
         index, rows = stack.pop()
         split = tree.nodes[index]
@@ -41,7 +60,7 @@ def find_leaves(tree: Tree, raw: RawTable) -> NDArray[np.intp]:
             continue
         column = tree.columns[split.column]
         values, unreadable = read(split.column)
-        if unreadable is not None and unreadable[rows].any():
+        if raw and unreadable is not None and unreadable[rows].any():
             row = int(rows[unreadable[rows].argmax()])
             raise RecordError(
                 f"{raw.origin}, {raw.locate([row])[0]}: {raw.frame[column.name][row]!r} in "

@@ -1,0 +1,130 @@
+"""Evaluate a tree on a labelled table, or a way of learning by cross-validation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from id3compile import progress
+from id3compile.data.raw import RawTable
+from id3compile.data.table import Table
+from id3compile.errors import DataError, Id3Error, RecordError, suggest
+from id3compile.ir.program import flatten
+from id3compile.ir.wording import describe_conditions, describe_value
+from id3compile.learner.memory import MemorySource
+from id3compile.learner.training import train
+from id3compile.model.column import UNSEEN, Column, Label
+from id3compile.model.tree import Tree
+from id3compile.options import Options
+from id3compile.scoring.batch import class_places, find_leaves, find_typed_leaves
+from id3compile.scoring.evaluation import Evaluation, RuleScore
+
+_WORST_RULES = 5
+
+
+def evaluate_tree(tree: Tree, raw: RawTable, label: str | None = None) -> Evaluation:
+    """`label` names the column of right answers, if it is not named as in training."""
+    label = tree.label if label is None else label
+    if label not in raw.frame.columns:
+        raise DataError(
+            f"{raw.origin} has no column {label!r} to compare with. "
+            f"{suggest(label, raw.frame.columns)}"
+        )
+    classes, actual = _read_labels(tree, raw.frame[label])
+    if not (actual >= 0).any():
+        raise DataError(f"{raw.origin} has no row with a label in {label!r}.")
+    leaves = find_leaves(tree, raw)
+    predicted = class_places(tree).take(leaves)
+    return Evaluation(classes, actual, predicted, _worst_rules(tree, leaves, actual, predicted))
+
+
+def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0) -> Evaluation:
+    """Each row is predicted by a tree that did not learn from it.
+
+    The method and the columns to leave out are decided once, on the whole table.
+    """
+    rows = len(table.targets)
+    if rows < 2 or folds < 2:
+        raise Id3Error("Cross-validation needs at least 2 rows and 2 folds.")
+    folds = min(folds, rows)
+    predicted = np.empty(rows, np.intp)
+    with progress.task("Cross-validating", folds + 1) as advance:
+        whole = train(MemorySource(table), options)
+        advance(1)
+        kept = {name: cells for name, cells in table.inputs.items() if name not in whole.ignored}
+        table = replace(table, inputs=kept)
+        options = msgspec.structs.replace(options, method=whole.method, keep=tuple(kept))
+        fold_of = _deal(table, seed) % folds
+        for fold in range(folds):
+            held = np.flatnonzero(fold_of == fold)
+            tree = train(MemorySource(table.take(np.flatnonzero(fold_of != fold))), options).tree
+            leaves = find_typed_leaves(tree, table.take(held))
+            predicted[held] = class_places(tree, table.classes).take(leaves)
+            advance(1)
+    leaves = find_typed_leaves(whole.tree, table)
+    worst = _worst_rules(whole.tree, leaves, table.targets, predicted)
+    return Evaluation(table.classes, table.targets, predicted, worst, folds, whole.method)
+
+
+def _deal(table: Table, seed: int) -> NDArray[np.intp]:
+    """Each row's rank by class, then by a hash of its cells, so that row order cannot matter."""
+    hashes = np.full(len(table.targets), seed % 2**64, np.uint64)
+    for name in sorted(table.inputs):
+        values = table.inputs[name].values.astype(np.float64) + 0.0
+        hashes ^= np.where(np.isnan(values), np.inf, values).view(np.uint64)
+        for _ in range(2):
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return np.lexsort((hashes, table.targets.astype(np.uint64))).argsort()
+
+
+def _read_labels(tree: Tree, cells: pl.Series) -> tuple[tuple[Label, ...], NDArray[np.intp]]:
+    texts = cells.cast(pl.String).str.strip_chars().fill_null("")
+    distinct = texts.unique().sort().to_list()
+    labels = list(map(_label_reader(tree), distinct))
+    classes = tuple(dict.fromkeys([*tree.classes, *(x for x in labels if x is not None)]))
+    places = {label: place for place, label in enumerate(classes)}
+    codes = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    return classes, np.array([places.get(label, -1) for label in labels], np.intp).take(codes)
+
+
+def _label_reader(tree: Tree) -> Callable[[str], Any]:
+    """A label matches a class however it is stored, as a category does."""
+    first = tree.classes[0]
+    kind: Any = {bool: "boolean", int: "number"}.get(type(first), "text")
+    column = Column(tree.label, kind, tree.classes)
+
+    def read(text: str) -> Any:
+        if kind != "text" and text.lower() in ("na", "n/a", "nan", "null", "none", "?"):
+            return None
+        try:
+            value = column.read(text.lower() if kind == "boolean" else text)
+        except RecordError:
+            return text
+        if isinstance(value, float):
+            return int(value) if value.is_integer() else text
+        return text if value is UNSEEN else value
+
+    return read
+
+
+def _worst_rules(
+    tree: Tree, leaves: NDArray[Any], actual: NDArray[Any], predicted: NDArray[Any]
+) -> list[RuleScore]:
+    counted = (leaves >= 0) & (actual >= 0)
+    rows = np.bincount(leaves[counted], minlength=len(tree.nodes))
+    wrong = np.bincount(leaves[counted & (actual != predicted)], minlength=len(tree.nodes))
+    worst = [leaf for leaf in np.lexsort([rows, -wrong])[:_WORST_RULES].tolist() if wrong[leaf]]
+    rules = flatten(tree).rules if worst else []
+    scores = []
+    for leaf in worst:
+        rule = rules[tree.rule_numbers[leaf] - 1]
+        text = (
+            f"{describe_conditions(rule.conditions, tree.columns)} -> {describe_value(rule.label)}"
+        )
+        scores.append(RuleScore(rule.number, text, int(rows[leaf]), int(wrong[leaf])))
+    return scores

@@ -1,0 +1,138 @@
+"""Measurements that run inside a process with id3compile installed."""
+
+import csv
+import json
+import sys
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from timing import best_of
+
+import id3compile
+from id3compile.model.column import Column
+from id3compile.model.tree import Leaf, Split, Tree
+
+RECORDS = 20_000
+
+
+def learn(table):
+    frame = pl.read_csv(table)
+    return best_of(3, lambda: id3compile.learn(frame, max_leaves=256))[0]
+
+
+def predict_table(table, saved):
+    frame = pl.read_csv(table)
+    model = id3compile.learn(frame.head(50_000), method="exact", max_leaves=256)
+    model.save(saved)
+    return best_of(3, lambda: model.predict_table(frame))[0]
+
+
+def add_categories(table, out):
+    """Replace a column by one of 10,000 categories, which tell as much about the label."""
+    frame = pl.read_csv(table)
+    parts = 10_000 // frame["cat_0"].n_unique()
+    part = pl.int_range(pl.len()).hash(0) % parts
+    frame.with_columns(cat_0=pl.format("{}_{}", "cat_0", part)).write_csv(out)
+
+
+def two_models(table, leaves, folder):
+    """A tree of so many leaves, and its twin with one leaf in fifty relabelled."""
+    frame = pl.read_csv(table, n_rows=8 * int(leaves))
+    model = id3compile.learn(frame, method="exact", max_leaves=int(leaves))
+    assert len(model.tree.leaves) > 0.95 * int(leaves)
+    model.save(Path(folder, f"old{leaves}.model.json"))
+    for leaf in list(model.tree.leaves.values())[::50]:
+        leaf.label = model.classes[model.classes.index(leaf.label) - 1]
+    model.save(Path(folder, f"new{leaves}.model.json"))
+
+
+def _same_tree(described):
+    """The peer's tree, asking about raw columns."""
+    classes, categories = described["classes"], described["categories"]
+    nodes, columns = [], {}
+    for node in described["nodes"]:
+        if counts := node.get("counts"):
+            by_class = {label: n for label, n in zip(classes, counts, strict=True) if n}
+            nodes.append(Leaf(max(by_class, key=by_class.get), by_class))
+            continue
+        name, value = node["column"], node["value"]
+        if value is None:
+            spellings = {"": None} if described["blanks"] else {}
+            columns[name] = Column(name, "number", spellings=spellings)
+            nodes.append(Split(name, thresholds=(node["threshold"],)))
+            continue
+        columns[name] = Column(name, "text", tuple(filter(None, categories[name])))
+        others = tuple(other for other in columns[name].categories if other != value)
+        if value:
+            nodes.append(Split(name, groups=(others, (value,))))
+        else:
+            nodes.append(Split(name, groups=(others,), missing=1))
+    return id3compile.Model(Tree("label", tuple(classes), columns, nodes))
+
+
+def _module(source):
+    names = {"__name__": "generated"}
+    exec(source, names)
+    return names
+
+
+def python_code(table, peer_file):
+    """Seconds per record, ours and the peer's, on typed and on text records."""
+    peer = json.loads(Path(peer_file).read_text())
+    ours, theirs = _module(_same_tree(peer["tree"]).emit("python")), _module(peer["source"])
+    typed = pl.read_csv(table, n_rows=RECORDS).to_dicts()
+    with open(table, newline="") as file:
+        text = list(islice(csv.DictReader(file), RECORDS))
+    found = {}
+    for form, rows in (("typed", typed), ("text", text)):
+        # Interned keys spare both sides the same string comparisons.
+        records = [{sys.intern(name): cell for name, cell in row.items()} for row in rows]
+        (our_time, our_answers), (peer_time, peer_answers) = (
+            best_of(7, partial(_each, predict, records))
+            for predict in (ours["predict"], theirs[form])
+        )
+        agreed = sum(a == b for a, b in zip(our_answers, peer_answers, strict=True))
+        assert agreed == len(records), "The two functions are not the same tree."
+        found[form] = our_time / len(records), peer_time / len(records)
+    return found
+
+
+def _each(predict, records):
+    return list(map(predict, records))
+
+
+def sql_code(table, peer_file):
+    """For each engine, seconds to count the rows by prediction: ours, and each peer's."""
+    from engines import ENGINES
+
+    peer = json.loads(Path(peer_file).read_text())
+    model, found = _same_tree(peer["tree"]), {}
+    for dialect, load in ENGINES.items():
+        ours = f"SELECT {model.emit('sql', dialect=dialect)} AS prediction FROM t"
+        with load(table) as connection, closing(connection):
+            found[dialect] = {
+                name: _query_time(connection, query, required=name == "ours")
+                for name, query in {"ours": ours, **peer["queries"][dialect]}.items()
+            }
+    return {"leaves": len(model.rules), "times": found}
+
+
+def _query_time(connection, query, required):
+    counting = f"SELECT prediction, count(*) FROM ({query}) p GROUP BY prediction"
+    try:
+        first, _ = best_of(1, lambda: connection.execute(counting).fetchall())
+    except Exception as error:
+        if required:
+            raise
+        print(f"A peer's query failed: {error}", file=sys.stderr)
+        return None
+    if first > 3:
+        return first
+    return min(first, best_of(2, lambda: connection.execute(counting).fetchall())[0])
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

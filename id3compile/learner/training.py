@@ -27,6 +27,8 @@ class Training(NamedTuple):
     # Columns left out, with the reason.
     ignored: dict[str, str]
     encoded: Encoded
+    # Anything else that the user should hear about.
+    notes: list[str]
 
 
 def train(source: Source, options: Options) -> Training:
@@ -56,4 +58,4 @@ def train(source: Source, options: Options) -> Training:
         method, reason = choose_method(encode(False), profiles, rows, lambda: fit("pruned"))
     changed = {k: v for k in _RECORDED if (v := getattr(options, k)) != getattr(Options(), k)}
     tree = finish(fit(method), source, options, {"method": method, **changed})
-    return Training(tree, method, reason, ignored, encode(method == "id3"))
+    return Training(tree, method, reason, ignored, encode(method == "id3"), [])

@@ -1,6 +1,7 @@
 """The model: a decision tree held as a flat list, so that no walk needs recursion."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,13 @@ class Leaf(msgspec.Struct):
     label: Label
     # Training rows by class, without zeros. Empty in an imported tree.
     counts: dict[Label, int] = {}
+    # What those rows count for under row or class weights. Empty if there were none.
+    weights: dict[Label, float] = {}
+
+    @property
+    def evidence(self) -> Mapping[Label, float]:
+        """What the label and the probabilities rest on."""
+        return self.weights or self.counts
 
 
 class Split(msgspec.Struct):
@@ -94,7 +102,7 @@ class Tree(msgspec.Struct, dict=True):
     def has_counts(self) -> bool:
         return any(leaf.counts for leaf in self.leaves.values())
 
-    def probabilities(self, counts: dict[Label, int]) -> dict[Label, float]:
+    def probabilities(self, counts: Mapping[Label, float]) -> dict[Label, float]:
         """Class shares with one extra row spread evenly, so that no small leaf is certain."""
         prior, total = 1 / len(self.classes), sum(counts.values()) + 1
         return {label: (counts.get(label, 0) + prior) / total for label in self.classes}

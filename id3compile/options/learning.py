@@ -1,5 +1,6 @@
 """How to learn a tree."""
 
+import math
 import re
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from id3compile.options.reading import TableOptions
 
 Method = Literal["auto", "id3", "exact", "pruned"]
 Unknown = Literal["fallback", "abstain"]
+Effort = Literal["low", "normal", "high"]
 _Depth = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
 
@@ -24,6 +26,11 @@ class Options(TableOptions, frozen=True, kw_only=True):
     max_depth: Annotated[_Depth | None, Meta(description="The most questions on a path.")] = None
     max_leaves: Annotated[_Positive | None, Meta(description="The most rules.")] = None
     min_leaf: Annotated[_Positive, Meta(description="The fewest training rows for a rule.")] = 1
+    effort: Annotated[Effort, Meta(description="How hard to search for a small tree.")] = "normal"
+    weight: Annotated[str | None, Meta(description="A column of row weights.")] = None
+    class_weight: Annotated[
+        tuple[str, ...], Meta(description="What a class's rows count for: balanced, or CLASS=N.")
+    ] = ()
     unknown: Annotated[Unknown, Meta(description="What an unseen value gets.")] = "fallback"
 
     def __post_init__(self) -> None:
@@ -32,9 +39,25 @@ class Options(TableOptions, frozen=True, kw_only=True):
                 f"numeric is {self.numeric!r}; use threshold, mean or bins:N "
                 f"with N from 2 to {MOST_BINS}"
             )
+        self.named_class_weights()
+
+    def named_class_weights(self) -> dict[str, float]:
+        """The CLASS=N entries of `class_weight`."""
+        return dict(_class_weight(entry) for entry in self.class_weight if entry != "balanced")
 
     @property
     def bins(self) -> int:
         """N of `bins:N`, else 0."""
         match = re.fullmatch(r"bins:(\d{1,9})", self.numeric)
         return int(match[1]) if match else 0
+
+
+def _class_weight(entry: str) -> tuple[str, float]:
+    name, _, number = entry.rpartition("=")
+    try:
+        weight = float(number)
+    except ValueError:
+        weight = math.nan
+    if not name or not 0 < weight < math.inf:
+        raise Id3Error(f"class_weight has {entry!r}; use balanced, or CLASS=N with N above 0")
+    return name, weight

@@ -1,6 +1,8 @@
 """A column as the model knows it, and what any raw value means in it."""
 
 import re
+from collections.abc import Hashable
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal
@@ -21,7 +23,7 @@ BOOLEAN_SPELLINGS = {
 # How numbers, dates, booleans and UUIDs begin when they are printed.
 _PRINTED_VALUE = re.compile(r"[-+.\d]|(true|false|inf|infinity)$|[0-9a-f]{8}-", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,14})(\.0)?")
-_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=$|[T ])")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=\Z|[T ])")
 
 
 class Unseen:
@@ -37,6 +39,7 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
     # Sorted. Empty for a column that is split by thresholds.
     categories: tuple[Value, ...] = ()
     # Other text that the training data used for a category or, where None, for missing.
+    # In a column of numbers or dates, every spelling means missing.
     spellings: dict[str, Value | None] = {}
 
     @property
@@ -46,7 +49,8 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
     @cached_property
     def holds_codes(self) -> bool:
         """Whether this text may arrive typed, as 2 does for '2', and so must be printed first."""
-        return self.kind == "text" and any(_PRINTED_VALUE.match(str(c)) for c in self.categories)
+        texts = (*map(str, self.categories), *self.spellings)
+        return self.kind == "text" and any(map(_PRINTED_VALUE.match, texts))
 
     @cached_property
     def meanings(self) -> dict[str, Value | None]:
@@ -58,11 +62,23 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
         if self.kind == "boolean":
             for truth, spellings in BOOLEAN_SPELLINGS.items():
                 known |= dict.fromkeys(spellings, truth)
-        elif self.holds_codes:
-            for category in self.categories:
-                for spelling in _typed_spellings(str(category)):
-                    known.setdefault(spelling, category)
+        if self.kind != "number":
+            for text, meaning in list(known.items()):
+                for spelling in _typed_spellings(text):
+                    known.setdefault(spelling, meaning)
         return known
+
+    @cached_property
+    def blank_values(self) -> tuple[Any, ...]:
+        """The numbers or days that stand for missing, as -999 may, however they are written."""
+        if self.kind not in ("number", "date"):
+            return ()
+        parse = _parse_number if self.kind == "number" else _parse_date
+        values: set[Any] = set()
+        for text in self.texts[None]:
+            with suppress(ValueError):
+                values.add(parse(text))
+        return tuple(sorted(values - {None}))
 
     @cached_property
     def texts(self) -> dict[Value | None, list[str]]:
@@ -79,40 +95,46 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
                 return self.meanings[raw]
         elif is_missing(raw):
             return None
-        if self.kind == "number":
-            return self._read_number(raw)
-        if self.kind == "date":
-            return self._read_date(raw)
-        if self.kind == "boolean":
-            return bool(raw) if raw in (0, 1) else UNSEEN
-        return self.meanings.get(str(raw), UNSEEN) if self.holds_codes else UNSEEN
+        if self.kind in ("number", "date"):
+            return self._read_ordered(raw)
+        if self.kind == "boolean" and isinstance(raw, Hashable) and raw in {0, 1}:
+            return bool(raw)
+        if not isinstance(raw, str) and (self.holds_codes or self.kind == "boolean"):
+            return self.meanings.get(str(raw), UNSEEN)
+        return UNSEEN
 
-    def _read_number(self, raw: Any) -> float | None:
+    def _read_ordered(self, raw: Any) -> Any:
         try:
-            number = float(raw)
+            value = _parse_number(raw) if self.kind == "number" else _parse_date(str(raw))
         except (TypeError, ValueError, OverflowError):
-            raise RecordError(f"Column {self.name!r}: {raw!r} is not a number.") from None
-        return number if number == number else None
-
-    def _read_date(self, raw: Any) -> str:
-        match = _ISO_DATE.match(str(raw))
-        try:
-            return date.fromisoformat(match[0] if match else "").isoformat()
-        except ValueError:
-            raise RecordError(f"Column {self.name!r}: {raw!r} is not a YYYY-MM-DD date.") from None
+            if self.kind == "date" and str(raw) in self.meanings:
+                return None
+            expected = "number" if self.kind == "number" else "YYYY-MM-DD date"
+            raise RecordError(f"Column {self.name!r}: {raw!r} is not a {expected}.") from None
+        return None if value in self.blank_values else value
 
 
 def is_missing(raw: Any) -> bool:
     try:
         return raw is None or bool(raw != raw)
-    except TypeError:  # pandas.NA is neither equal nor unequal to itself.
+    except (TypeError, ArithmeticError):  # pandas.NA and a signalling NaN refuse to compare.
         return True
 
 
-def _typed_spellings(category: str) -> list[str]:
-    """How a category prints once something has stored it as a float, integer or boolean."""
-    if whole := _WHOLE_NUMBER.fullmatch(category):
+def _parse_number(raw: Any) -> float | None:
+    number = float(raw)
+    return number if number == number else None
+
+
+def _parse_date(text: str) -> str:
+    match = _ISO_DATE.match(text)
+    return date.fromisoformat(match[0] if match else "").isoformat()
+
+
+def _typed_spellings(text: str) -> list[str]:
+    """How a text prints once something has stored it as a float, integer or boolean."""
+    if whole := _WHOLE_NUMBER.fullmatch(text):
         return [whole[1], f"{whole[1]}.0"]
-    if category.lower() in ("true", "false"):
-        return [category.lower(), category.capitalize()]
+    if text.lower() in ("true", "false"):
+        return [text.lower(), text.capitalize()]
     return []

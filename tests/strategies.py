@@ -1,0 +1,160 @@
+"""Hypothesis strategies for any valid tree, and for any record that it may be asked about."""
+
+import math
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+from id3compile.model.column import Column
+from id3compile.model.tree import Leaf, Split, Tree
+from id3compile.model.validation import validate
+
+KINDS = ("number", "date", "boolean", "text", "codes", "number categories")
+
+AWKWARD_TEXTS = [
+    *("a", "A", "a ", "é", "e\u0301", "日本", "😀", "None", "nan", "NULL", "if", "record", "float"),
+    *("it's", '"', '"""', "`", "\\", "a\nb", "\r", "\u2028", "%s", "?", "a.b", "[x]", "*/", "--"),
+    *("{{ x }}", "{% x %}", "${x}", "</script>", "__proto__", "constructor", "length"),
+]
+CODES = ["0", "1", "2", "2.0", "2.5", "01234", "1234", "5more", "true", "9007199254740993", "1e3"]
+
+texts = st.sampled_from(AWKWARD_TEXTS) | st.text(
+    st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=6
+)
+numbers = (
+    st.integers(-20, 20).map(lambda n: n / 2)
+    | st.sampled_from([0.1, 0.3, 16777217.0, 2.0**53, -999.0, 1e-7, 1e22])
+    | st.floats(allow_nan=False, allow_infinity=False).map(lambda n: n + 0.0)
+)
+days = st.dates(date(1900, 1, 2), date(2100, 1, 1)).map(date.isoformat)
+
+
+def seeded(examples):
+    """Settings that try the same examples on every run."""
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def _sorted_sets(values, fewest, most):
+    return st.sets(values, min_size=fewest, max_size=most).map(lambda found: tuple(sorted(found)))
+
+
+@st.composite
+def columns(draw, name, kinds=KINDS, values=texts):
+    kind = draw(st.sampled_from(kinds))
+    blanks = ["", "NA", " ", "-999", *(["1900-01-01"] if kind == "date" else [])]
+    spellings = dict.fromkeys(sorted(draw(st.sets(st.sampled_from(blanks), max_size=2))))
+    if kind in ("number", "date"):
+        return Column(name, kind, (), spellings)
+    if kind == "boolean":
+        return Column(name, kind, (False, True), spellings)
+    if kind == "number categories":
+        found = draw(_sorted_sets(st.sampled_from([-1, 0, 0.1, 1, 2, 2.5, 3, 7, 1234]), 1, 9))
+        return Column(name, "number", found, spellings)
+    found = draw(_sorted_sets(values if kind == "text" else st.sampled_from(CODES), 1, 10))
+    if draw(st.booleans()):
+        spellings[f" {found[0]}"] = found[0]
+    return Column(name, "text", found, {k: v for k, v in spellings.items() if k not in found})
+
+
+@st.composite
+def splits(draw, column):
+    if column.ordered:
+        cuts = _sorted_sets(numbers if column.kind == "number" else days, 0, 3)
+        split = Split(column.name, thresholds=draw(cuts))
+    else:
+        listed = draw(_sorted_sets(st.sampled_from(column.categories), 1, 10))
+        width = draw(st.sampled_from([2, 3, 10, 1]))
+        groups = tuple(listed[start::width] for start in range(min(width, len(listed))))
+        split = Split(column.name, groups=groups)
+    split.missing = draw(st.none() | st.integers(0, split.value_branches))
+    split.fallback = draw(st.integers(0, split.branches - 1))
+    return split
+
+
+@st.composite
+def trees(draw, names=texts, values=texts, kinds=KINDS, most_splits=8):
+    """Branches that no record can reach are included, as a model file may hold them."""
+    listed = draw(st.lists(names, min_size=1, max_size=4, unique_by=str.casefold))
+    known = [draw(columns(name, kinds, values)) for name in listed]
+    labels = draw(st.sampled_from([values, st.integers(-3, 3), st.booleans()]))
+    classes = draw(_sorted_sets(labels, 2, 4))
+    nodes, awaited, splits_left = [], 1, draw(st.integers(0, most_splits))
+    while awaited:
+        if splits_left and (awaited == 1 or draw(st.booleans())):
+            nodes.append(draw(splits(draw(st.sampled_from(known)))))
+            awaited, splits_left = awaited + nodes[-1].branches - 1, splits_left - 1
+        else:
+            label, other = draw(st.permutations(classes))[:2]
+            counts = {label: 1 + len(nodes) % 5} | ({other: 1} if len(nodes) % 5 > 2 else {})
+            nodes.append(Leaf(label, dict(sorted(counts.items()))))
+            awaited -= 1
+    asked = {node.column for node in nodes if isinstance(node, Split)}
+    used = {column.name: column for column in known if column.name in asked}
+    tree = Tree("label", classes, used, nodes, draw(st.sampled_from(["fallback", "abstain"])))
+    validate(tree)
+    return tree
+
+
+def typed_values(tree, column):
+    """What a typed database column may hold. Dates are ISO text."""
+    splits = [n for n in tree.nodes if isinstance(n, Split) and n.column == column.name]
+    cuts = [threshold for split in splits for threshold in split.thresholds]
+    if column.kind == "number":
+        near = [math.nextafter(cut, end) for cut in cuts for end in (-math.inf, cut, math.inf)]
+        others = [math.nan, math.inf, -math.inf, -0.0, -999.0, 41.0]
+        return [None, *near, *map(float, column.categories), *others]
+    if column.kind == "date":
+        near = [date.fromisoformat(cut) + timedelta(step) for cut in cuts for step in (-1, 0, 1)]
+        return [None, *map(str, near), "1900-01-01", "2020-02-29"]
+    if column.kind == "boolean":
+        return [None, False, True]
+    return [None, *column.meanings, "unseen", *(text.upper() for text in column.categories)]
+
+
+def text_values(tree, column):
+    """What a CSV file may hold."""
+    typed = [str(value) for value in typed_values(tree, column) if value is not None]
+    return [*column.meanings, *typed]
+
+
+def python_values(tree, column):
+    """Every form in which Python may hold a readable value."""
+    values = typed_values(tree, column)
+    found = [*values, *text_values(tree, column), math.nan, np.float32("nan"), Decimal("NaN")]
+    found += map(np.str_, column.meanings)
+    if column.kind == "number":
+        finite = [n for n in values if n is not None and abs(n) < 1e30]
+        forms = (Decimal, Fraction, np.float32, np.float64, int, " {} ".format)
+        found += [form(n) for n in finite for form in forms]
+        return [*found, 2**63 - 1, np.int64(2**53 + 1), np.uint8(1), True, Decimal("0.1")]
+    if column.kind == "date":
+        forms = (date.fromisoformat, datetime.fromisoformat, np.datetime64, "{}T23:59:59".format)
+        return [*found, np.datetime64("NaT"), *(form(d) for d in values if d for form in forms)]
+    typed = [0, 1, 2, 1.0, 2.0, 2.5, 1234, -999, -999.0, 2**53 + 1, True, False]
+    return [*found, *typed, np.True_, np.int64(2), np.float32(2.5), Decimal(1), b"a", ["a"]]
+
+
+def records(tree, values=python_values):
+    """Records with a readable value for every column."""
+    return st.fixed_dictionaries(
+        {name: st.sampled_from(values(tree, column)) for name, column in tree.columns.items()}
+    )
+
+
+@st.composite
+def trees_with_records(draw, trees=trees(), values=python_values, count=40):  # noqa: B008
+    """A tree and `count` records. They are drawn with one seed, which is far quicker."""
+    tree = draw(trees)
+    random = draw(st.randoms(use_true_random=True))
+    choices = {name: values(tree, column) for name, column in tree.columns.items()}
+    return tree, [{name: random.choice(c) for name, c in choices.items()} for _ in range(count)]

@@ -13,13 +13,17 @@ from typer import Argument, Option
 from id3compile.options import parse
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A NAME.model.json file.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only results and errors.")]
 
 _SIMPLE_TYPES = {types.IntType: int, types.FloatType: float, types.BoolType: bool}
 _METAVARS = {int: "N", float: "X", str: "TEXT", list[str]: "TEXT"}
 
 
-def expand_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace each parameter that is an options struct by a flag for each described field."""
+def expand_options(command: Callable[..., None], **switches: Any) -> Callable[..., None]:
+    """Replace each parameter that is an options struct by a flag for each described field.
+
+    `switches` are further flags, by annotation, that the caller handles itself.
+    """
     parameters = inspect.signature(command).parameters.values()
     structs = {
         p.name: p.annotation
@@ -39,6 +43,10 @@ def expand_options(command: Callable[..., None]) -> Callable[..., None]:
         flag.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for p in parameters
         for flag in (_flags(p.annotation) if p.name in structs else [p])
+    ]
+    expanded += [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=switch)
+        for name, switch in switches.items()
     ]
     run.__signature__ = inspect.Signature(expanded)  # type: ignore[attr-defined]
     run.__annotations__ = {flag.name: flag.annotation for flag in expanded}

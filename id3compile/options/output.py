@@ -6,7 +6,29 @@ from msgspec import Meta, Struct
 
 
 class SqlOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    dialect: Annotated[str, Meta(description="The SQL dialect.")] = "sqlite"
+    dialect: Annotated[
+        str,
+        Meta(
+            description="The SQL dialect: sqlite, duckdb, postgres, mysql, spark, clickhouse, "
+            "bigquery, snowflake or tsql."
+        ),
+    ] = "sqlite"
+    select_from: Annotated[
+        str | None, Meta(description="Write a SELECT over this table, not a bare expression.")
+    ] = None
+    view: Annotated[str | None, Meta(description="Wrap the SELECT in a view of this name.")] = None
+    prediction_column: Annotated[str, Meta(description="The SELECT's column for the label.")] = (
+        "prediction"
+    )
+    rule_column: Annotated[
+        str | None, Meta(description="Add a column of this name with the rule's number.")
+    ] = None
+    probability_column: Annotated[
+        str | None, Meta(description="Add a column of this name with the label's probability.")
+    ] = None
+    probability_of: Annotated[
+        str | None, Meta(description="Give this class's probability, whichever is predicted.")
+    ] = None
 
 
 class Output(SqlOptions, frozen=True, kw_only=True):
@@ -16,4 +38,7 @@ class Output(SqlOptions, frozen=True, kw_only=True):
     template: Annotated[str | None, Meta(description="A Jinja2 template to render.")] = None
     templates: Annotated[
         str | None, Meta(description="A folder of templates that override the built-in ones.")
+    ] = None
+    macro: Annotated[
+        str | None, Meta(description="The dbt macro's name. Default: predict_LABEL.")
     ] = None

@@ -1,0 +1,1 @@
+"""Read from databases, and never write to them."""

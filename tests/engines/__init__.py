@@ -1,0 +1,1 @@
+"""Real SQL engines for tests: how each starts, and how to load a table into it."""

@@ -12,3 +12,5 @@ class Report(NamedTuple):
     # Columns left out, with the reason.
     ignored: dict[str, str]
     notes: list[str]
+    # The SQL dialect of the engine that held the rows; None for a file.
+    dialect: str | None = None

@@ -42,6 +42,8 @@ class Split(msgspec.Struct):
     missing: int | None = None
     # The branch for whatever no branch lists, unless the tree abstains.
     fallback: int = 0
+    # In a small `id3` tree: what a split on each column would gain here, in bits per row.
+    gains: dict[str, float] = {}
 
     @property
     def value_branches(self) -> int:

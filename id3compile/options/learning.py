@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from id3compile.errors import Id3Error
-from id3compile.options.reading import TableOptions
+from id3compile.options.database import DatabaseOptions
 
 Method = Literal["auto", "id3", "exact", "pruned"]
 Unknown = Literal["fallback", "abstain"]
@@ -18,7 +18,7 @@ _Positive = Annotated[int, Meta(ge=1)]
 MOST_BINS = 255
 
 
-class Options(TableOptions, frozen=True, kw_only=True):
+class Options(DatabaseOptions, frozen=True, kw_only=True):
     """Everything that shapes a model."""
 
     method: Annotated[Method, Meta(description="How to grow and prune the tree.")] = "auto"

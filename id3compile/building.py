@@ -1,15 +1,18 @@
 """A whole build, in memory: data to tree to verified text. Nothing here writes a file."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from id3compile.compiler import Compiled, compile_tree
+from id3compile.data.table import Table, read_table
+from id3compile.decision_table import Findings, inspect_table
 from id3compile.fitting import fit
 from id3compile.model.storage import dumps
 from id3compile.model.tree import Tree
-from id3compile.options import Options, Output
+from id3compile.naming import importable_name
+from id3compile.options.recipe import Recipe
 from id3compile.report import Report
-from id3compile.targets.registry import TARGETS
+from id3compile.targets.registry import find_target
 
 
 class Build(NamedTuple):
@@ -17,23 +20,49 @@ class Build(NamedTuple):
     report: Report
     model_path: Path
     compiled: dict[Path, Compiled]
+    findings: Findings
+    # None where the rows stay in a database.
+    table: Table | None
 
     @property
     def texts(self) -> dict[Path, str]:
         generated = {path: compiled.text for path, compiled in self.compiled.items()}
         return {self.model_path: dumps(self.tree), **generated}
 
+    @property
+    def reproduced(self) -> tuple[int, int]:
+        """How many training rows get their own label, and of how many."""
+        leaves = self.tree.leaves.values()
+        rows = sum(sum(leaf.counts.values()) for leaf in leaves)
+        return sum(leaf.counts.get(leaf.label, 0) for leaf in leaves), rows
 
-def default_outputs(stem: Path, dialect: str) -> dict[Path, Output]:
-    return {
-        stem.with_suffix(TARGETS[target].suffix): Output(target=target, dialect=dialect)
-        for target in ("python", "sql", "json")
-    }
+
+def build_model(name: str, recipe: Recipe, everything: bool = False) -> Build:
+    model_path, *paths = output_paths(name, recipe)
+    tree, report, table = learn_recipe(recipe)
+    findings = inspect_table(table, tree, report, everything) if table else Findings()
+    dialect = recipe.dialect or report.dialect or "sqlite"
+    compiled = compile_tree(tree, [file.output(dialect) for file in recipe.outputs])
+    return Build(tree, report, model_path, dict(zip(paths, compiled, strict=True)), findings, table)
 
 
-def build_model(
-    data: Any, options: Options, model_path: Path, outputs: dict[Path, Output]
-) -> Build:
-    tree, report = fit(data, options)
-    compiled = compile_tree(tree, list(outputs.values()))
-    return Build(tree, report, model_path, dict(zip(outputs, compiled, strict=True)))
+def learn_recipe(recipe: Recipe) -> tuple[Tree, Report, Table | None]:
+    table = None if recipe.in_database else read_table(recipe.data, recipe.options)
+    return *fit(table or recipe.data, recipe.options), table
+
+
+def default_name(recipe: Recipe) -> str:
+    if recipe.data is None or recipe.data == "-":
+        return recipe.table_stem or "rules"
+    return Path(recipe.data).stem
+
+
+def output_paths(name: str, recipe: Recipe) -> list[Path]:
+    """The model file, then each output."""
+    stem = Path(recipe.out, importable_name(name))
+    paths = [file.path or f"{stem}{find_target(file.target).suffix}" for file in recipe.outputs]
+    return [Path(path) for path in (f"{stem}.model.json", *paths)]
+
+
+def input_paths(recipe: Recipe) -> list[Path]:
+    return [Path(path) for path in (recipe.data, *(f.template for f in recipe.outputs)) if path]

@@ -1,30 +1,62 @@
-"""What `build` tells the user."""
+"""What `build` tells the user about one model."""
+
+from collections.abc import Iterable, Iterator
 
 from id3compile.building import Build
 from id3compile.compiler import Compiled
+from id3compile.ir.wording import describe_conditions
+from id3compile.phrases import counted, describe_answer, listed
+
+# A heading, which is empty on a line that continues the one before, and its text.
+Line = tuple[str, str]
 
 
-def summarise(built: Build) -> str:
+def summarise(built: Build) -> Iterator[Line]:
+    yield from describe_learning(built)
+    yield "Model", str(built.model_path)
+    for path, compiled in built.compiled.items():
+        yield "Output", f"{path} ({_assurance(compiled)})"
+
+
+def describe_learning(built: Build) -> Iterator[Line]:
     tree, report = built.tree, built.report
-    leaves = tree.leaves.values()
-    rows = sum(sum(leaf.counts.values()) for leaf in leaves)
-    right = sum(leaf.counts.get(leaf.label, 0) for leaf in leaves)
-    classes = f"{len(tree.classes):,} {'class' if len(tree.classes) == 1 else 'classes'}"
-    size = f"{len(leaves):,} {'leaf' if len(leaves) == 1 else 'leaves'}"
-    lines = [
-        ("Label", f"{tree.label} ({classes})"),
-        ("Method", f"{report.method} ({report.reason})" if report.reason else report.method),
-        *(("Ignored", f"{name} ({reason})") for name, reason in report.ignored.items()),
-        *(("Note", note) for note in report.notes),
-        ("Tree", f"{size}, reproducing {right:,} of {rows:,} training rows"),
-        ("Model", str(built.model_path)),
-        *(("Output", f"{path} ({_assurance(c)})") for path, c in built.compiled.items()),
-    ]
-    return "\n".join(f"{heading:<8}{text}" for heading, text in lines)
+    yield "Label", f"{tree.label} ({counted(len(tree.classes), 'class', 'classes')})"
+    yield "Method", f"{report.method} ({report.reason})" if report.reason else report.method
+    yield from (("Ignored", f"{name} ({reason})") for name, reason in report.ignored.items())
+    yield from (("Note", note) for note in report.notes)
+    right, rows = built.reproduced
+    size = counted(len(tree.leaves), "leaf", "leaves")
+    yield "Tree", f"{size}, reproducing {right:,} of {rows:,} training rows"
+    yield from describe_findings(built)
+
+
+def describe_findings(built: Build) -> Iterator[Line]:
+    conflicting, conflicts, combinations, uncovered, gaps = built.findings
+    if conflicts:
+        yield "Clashes", f"rows contradict each other in {counted(conflicting, 'case')}:"
+        for rows, places, labels in conflicts:
+            yield "", f"{listed(places, rows)}: {' or '.join(map(describe_answer, labels))}"
+        yield from _rest(conflicting - len(conflicts))
+    if gaps:
+        yield "Gaps", f"no row covers {uncovered:,} of {combinations:,} combinations, which get:"
+        for gap in gaps:
+            yield "", f"{describe_conditions(gap.conditions)} -> {describe_answer(gap.answer)}"
+        yield from _rest(uncovered - len(gaps))
+
+
+def _rest(hidden: int) -> Iterator[Line]:
+    if hidden:
+        yield "", f"and {hidden:,} more; add --all to list them"
+
+
+def lay_out(lines: Iterable[Line]) -> str:
+    return "\n".join(
+        f"{heading:<8}{text}" if heading else f"{'':<10}{text}" for heading, text in lines
+    )
 
 
 def _assurance(compiled: Compiled) -> str:
-    dialect = f"{compiled.output.dialect}, " if compiled.output.target == "sql" else ""
+    dialect = f"{compiled.output.dialect}, " if compiled.output.target in ("sql", "dbt") else ""
     if compiled.witnesses:
         return f"{dialect}verified on {compiled.witnesses:,} witness rows"
     return f"{dialect}not run here"

@@ -3,30 +3,78 @@
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
+from id3compile.cli import project_flags as flags
+from id3compile.cli.console import escape, say
+from id3compile.errors import Id3Error
 from id3compile.options import Options
+from id3compile.options.output import SqlOptions
+from id3compile.options.recipe import OutputFile, Recipe, make_recipe
+
+_FOR_A_PROJECT = {"project", "base"}
+_FOR_BOTH = {"force", "everything", "quiet"}
 
 
 def build(
-    data: Annotated[Path, typer.Argument(help="A CSV or YAML file.")],
+    context: typer.Context,
+    data: flags.Data = None,
+    *,
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to.")] = ".",
+    name: flags.Name = None,
     options: Options,
-    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path(),
-    name: Annotated[str | None, typer.Option(help="The files' name. Default: the data's.")] = None,
-    dialect: Annotated[str, typer.Option(help="The SQL dialect.")] = "sqlite",
+    sql: SqlOptions,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace files that id3compile did not write.")
+    ] = False,
+    everything: flags.Everything = False,
+    project: flags.ProjectPath = flags.PROJECT_FILE,
+    base: flags.Base = None,
 ) -> None:
     """Learn rules from a table; write the model, Python, SQL and JSON.
 
+    With no DATA, --table or --query, build every model in id3compile.yaml.
+
     Example: id3compile build weather.csv --label play --out rules
     """
-    from id3compile.building import build_model, default_outputs
-    from id3compile.cli.summary import summarise
-    from id3compile.files import write_files
-    from id3compile.naming import importable_name
-
-    stem = out / importable_name(name or data.stem)
-    built = build_model(
-        data, options, stem.with_suffix(".model.json"), default_outputs(stem, dialect)
+    if data is None and not options.names_rows:
+        reason = f"needs DATA, --table or --query. For a project, set it in {project}."
+        flags.refuse_flags(context, context.params.keys() - _FOR_A_PROJECT - _FOR_BOTH, reason)
+        _build_project(project, base, force, everything)
+        return
+    flags.refuse_flags(context, _FOR_A_PROJECT, "is for a project, so it cannot go with data.")
+    if data and data.name == flags.PROJECT_FILE.name:
+        raise Id3Error(f"{data} is a project file. Run `id3compile build --project {data}`.")
+    settings = msgspec.structs.asdict(sql)
+    if "dialect" not in flags.flags_given(context):
+        del settings["dialect"]
+    files = (
+        OutputFile(target="python"),
+        OutputFile(target="sql", **settings),
+        OutputFile(target="json"),
     )
-    write_files(built.texts)
-    typer.echo(summarise(built))
+    _build_one(name, make_recipe(options, data, out=out, outputs=files), force, everything)
+
+
+def _build_one(name: str | None, recipe: Recipe, force: bool, everything: bool) -> None:
+    from id3compile.building import build_model, default_name, input_paths
+    from id3compile.cli.summary import lay_out, summarise
+    from id3compile.files import write_files
+
+    built = build_model(name or default_name(recipe), recipe, everything)
+    write_files(built.texts, force, input_paths(recipe))
+    say(lay_out(summarise(built)))
+
+
+def _build_project(path: Path, base: str | None, force: bool, everything: bool) -> None:
+    from id3compile.cli.verdicts import describe_build
+    from id3compile.project.review import build_project
+
+    with build_project(path, base, everything) as project:
+        text = describe_build(project, everything)
+        if project.failed:
+            typer.echo(escape(text))
+            raise typer.Exit(1)
+        project.write(force)
+    say(text)

@@ -1,0 +1,1 @@
+"""Compare what two trees answer, whatever their shapes."""

@@ -1,0 +1,69 @@
+"""The flow of a diff: cut columns into atoms, overlay the trees, merge the boxes, word them."""
+
+import math
+from functools import cache
+from typing import TYPE_CHECKING
+
+from id3compile.behaviour.conditions import make_condition
+from id3compile.behaviour.diagram import Diagram
+from id3compile.behaviour.difference import Difference, Region
+from id3compile.behaviour.domain import Domain
+from id3compile.behaviour.merging import merge
+from id3compile.behaviour.overlay import Box, overlay
+from id3compile.model.tree import Split, Threshold, Tree
+
+if TYPE_CHECKING:
+    from id3compile.data.raw import RawTable
+
+# Unrelated trees can differ in as many regions as the product of their leaves. The search stops
+# at this many, or at as many as the trees have nodes.
+MOST_REGIONS = 20_000
+
+
+def compare(
+    old: Tree, new: Tree, raw: "RawTable | None" = None, exhaustive: bool = False
+) -> Difference:
+    domains = _make_domains(old, new)
+    most = math.inf if exhaustive else max(MOST_REGIONS, len(old.nodes) + len(new.nodes))
+    if raw is None:
+        diagram = Diagram(old, new, domains)
+        boxes, complete = overlay(diagram, most)
+    else:
+        from id3compile.behaviour.rows import TableAtoms
+
+        table = TableAtoms(raw, domains)
+        for name, domain in domains.items():
+            domain.size += table.holds(name, domain.unreadable)
+        diagram = Diagram(old, new, domains)
+        boxes, complete = overlay(diagram, most, table.rows, table.divide)
+    condition = cache(lambda name, spans: make_condition(domains[name], spans))
+    any_record = {name: domain.atoms[0].sample for name, domain in domains.items()}
+
+    def make_region(box: Box) -> Region:
+        return Region(
+            tuple(condition(name, spans) for name, spans in box.limits.items()),
+            diagram.answers[box.old],
+            diagram.answers[box.new],
+            tuple(sorted(row for rows in box.rows for row in rows.tolist())),
+            any_record,
+        )
+
+    regions = sorted(map(make_region, merge(boxes, domains)), key=lambda region: -len(region.rows))
+    if raw is None:
+        return Difference(regions, complete)
+    return Difference(regions, complete, len(raw.frame), raw.locate)
+
+
+def _make_domains(old: Tree, new: Tree) -> dict[str, Domain]:
+    thresholds: dict[str, list[Threshold]] = {}
+    for node in (*old.nodes, *new.nodes):
+        if isinstance(node, Split):
+            thresholds.setdefault(node.column, []).extend(node.thresholds)
+    return {
+        name: Domain(
+            {side: t.columns[name] for side, t in enumerate((old, new)) if name in t.columns},
+            thresholds[name],
+            name,
+        )
+        for name in sorted(thresholds)
+    }

@@ -1,0 +1,39 @@
+"""Sets of small integers as sorted runs, so that a range or a complement costs nothing."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+
+# Each run is (start, stop), without its stop. No two runs touch, so equal sets are equal tuples.
+Spans = tuple[tuple[int, int], ...]
+
+
+def union(sets: Iterable[Spans]) -> Spans:
+    runs: list[tuple[int, int]] = []
+    for start, stop in sorted(run for spans in sets for run in spans):
+        if runs and runs[-1][1] == start:
+            start = runs.pop()[0]
+        runs.append((start, stop))
+    return tuple(runs)
+
+
+def complement(spans: Spans, size: int) -> Spans:
+    edges = [0, *(edge for run in spans for edge in run), size]
+    return tuple(run for run in zip(edges[::2], edges[1::2], strict=True) if run[0] < run[1])
+
+
+def contains(spans: Spans, member: int) -> bool:
+    run = bisect_right(spans, (member + 1, 0))
+    return run > 0 and member < spans[run - 1][1]
+
+
+def divide(spans: Spans, starts: Sequence[int], owners: Sequence[int]) -> dict[int, Spans]:
+    """Share out a set, where `owners[i]` takes all from `starts[i]` up to the next start."""
+    shares: dict[int, list[tuple[int, int]]] = {}
+    for start, stop in spans:
+        piece = bisect_right(starts, start)
+        while piece < len(starts) and starts[piece] < stop:
+            shares.setdefault(owners[piece - 1], []).append((start, starts[piece]))
+            start = starts[piece]
+            piece += 1
+        shares.setdefault(owners[piece - 1], []).append((start, stop))
+    return {owner: tuple(runs) for owner, runs in shares.items()}

@@ -1,0 +1,44 @@
+"""`id3compile diff`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from id3compile.options import ReadOptions
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier NAME.model.json.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The later NAME.model.json.")],
+    data: Annotated[Path | None, typer.Option(help="Count the rows of this table too.")] = None,
+    format: Annotated[
+        Literal["text", "markdown", "json"], typer.Option(help="How to print it.")
+    ] = "text",
+    everything: Annotated[bool, typer.Option("--all", help="List every region.")] = False,
+    exit_code: Annotated[
+        bool, typer.Option("--exit-code", help="Exit 1 if any answer changes.")
+    ] = False,
+) -> None:
+    """List the inputs whose answer differs between two models.
+
+    Example: id3compile diff old.model.json loans.model.json --data loans.csv
+    """
+    from id3compile.behaviour.comparison import compare
+    from id3compile.model.storage import read_model
+
+    trees = read_model(old), read_model(new)
+    raw = None
+    if data:
+        from id3compile.data.reading import read_raw
+
+        raw = read_raw(data, ReadOptions())
+    difference = compare(*trees, raw, exhaustive=everything)
+    if format == "json":
+        typer.echo(difference.to_json())
+    elif format == "markdown":
+        typer.echo(difference.to_markdown(everything))
+    else:
+        typer.echo(difference.to_text(everything))
+    if exit_code and not difference.equivalent:
+        raise typer.Exit(1)

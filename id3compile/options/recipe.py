@@ -1,0 +1,48 @@
+"""One build: its data, its options and its files."""
+
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from msgspec import Meta, convert, structs
+
+from id3compile.options.learning import Options
+from id3compile.options.output import Output
+
+
+class OutputFile(Output, frozen=True, kw_only=True):
+    """A file to generate."""
+
+    path: Annotated[
+        str | None, Meta(description="Where to write it. Default: beside the model file.")
+    ] = None
+    dialect: Annotated[str, Meta(description="The SQL dialect. Default: the model's.")] = ""
+
+    def output(self, dialect: str) -> Output:
+        return convert(_fields(self, Output) | {"dialect": self.dialect or dialect}, Output)
+
+
+class Recipe(Options, frozen=True, kw_only=True):
+    data: Annotated[str | None, Meta(description="The file to learn from.")] = None
+    out: Annotated[str, Meta(description="The folder for the model file and its outputs.")] = "."
+    dialect: Annotated[
+        str | None, Meta(description="The SQL dialect. Default: the database's, or sqlite.")
+    ] = None
+    outputs: Annotated[
+        tuple[OutputFile, ...], Meta(description="The files to generate beside the model file.")
+    ] = tuple(OutputFile(target=target) for target in ("python", "sql", "json"))
+
+    @property
+    def in_database(self) -> bool:
+        return self.names_rows or self.database is not None
+
+    @property
+    def options(self) -> Options:
+        return convert(_fields(self, Options), Options)
+
+
+def make_recipe(options: Options, data: PurePath | None, **others: Any) -> Recipe:
+    return Recipe(**structs.asdict(options), data=None if data is None else str(data), **others)
+
+
+def _fields(settings: Options | Output, kind: type[Options | Output]) -> dict[str, object]:
+    return {field.name: getattr(settings, field.name) for field in structs.fields(kind)}

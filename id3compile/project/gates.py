@@ -1,0 +1,140 @@
+"""What a model must meet before any file is written."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from id3compile.building import Build
+from id3compile.data.reading import read_raw
+from id3compile.errors import RecordError, suggest
+from id3compile.ir.wording import describe_value
+from id3compile.model.column import Label
+from id3compile.model.interpreter import Interpreter
+from id3compile.phrases import counted, describe_answer, describe_record
+from id3compile.project.history import Earlier
+from id3compile.project.spec import Example, ModelSpec
+
+if TYPE_CHECKING:
+    from id3compile.behaviour.difference import Difference
+
+_FOLDS = 5
+
+
+class Verdict(NamedTuple):
+    gate: str
+    # None where the gate does not apply.
+    passed: bool | None
+    finding: str
+    details: Sequence[str] = ()
+
+
+def apply_gates(
+    built: Build, spec: ModelSpec, earlier: Earlier, change: "Difference | None"
+) -> Iterator[Verdict]:
+    gates = spec.gates
+    if gates.scores:
+        yield from _score(built, spec)
+    if gates.max_leaves:
+        leaves = len(built.tree.leaves)
+        finding = f"{counted(leaves, 'leaf', 'leaves')}, at most {gates.max_leaves:,} allowed"
+        yield Verdict("max_leaves", leaves <= gates.max_leaves, finding)
+    if gates.max_changed is not None:
+        yield _limit_change(gates.max_changed, earlier, change)
+    if gates.examples:
+        yield _keep_examples(built, gates.examples)
+    if gates.reproduce:
+        yield _reproduce(built)
+
+
+def _score(built: Build, spec: ModelSpec) -> Iterator[Verdict]:
+    from id3compile.scoring.testing import cross_validate, evaluate_tree
+
+    gates = spec.gates
+    if gates.holdout:
+        scores = evaluate_tree(built.tree, read_raw(gates.holdout, spec.options))
+        basis = f"on {gates.holdout}"
+    else:
+        assert built.table
+        scores = cross_validate(built.table, spec.options, gates.folds or _FOLDS)
+        basis = f"by {scores.folds}-fold cross-validation"
+
+    def at_least(gate: str, subject: str, share: float, rows: int, least: float) -> Verdict:
+        measured = _share(round(share * rows), rows)
+        finding = f"{subject} {measured} {basis}, at least {least * 100:g}% needed"
+        return Verdict(gate, share >= least, finding)
+
+    if gates.min_accuracy is not None:
+        yield at_least("min_accuracy", "right", scores.accuracy, scores.rows, gates.min_accuracy)
+    present = [label for label, score in scores.by_class.items() if score.rows]
+    for name, least in gates.min_recall.items():
+        label = next((label for label in present if _means(name, label)), None)
+        if label is None:
+            hint = suggest(name, map(str, present))
+            yield Verdict("min_recall", False, f"no row has the class {name!r} {basis}. {hint}")
+        else:
+            score, subject = scores.by_class[label], f"{describe_value(label)} found"
+            yield at_least("min_recall", subject, score.recall or 0, score.rows, least)
+
+
+def _limit_change(most: float, earlier: Earlier, change: "Difference | None") -> Verdict:
+    if earlier.damaged:
+        finding = "the earlier model cannot be read. Restore it, or compare with --base"
+        return Verdict("max_changed", False, finding)
+    if earlier.text is None:
+        return Verdict("max_changed", None, "there is no earlier model to compare with")
+    limit = f"at most {most * 100:g}% allowed"
+    if change is None or not change.rows:
+        return Verdict("max_changed", True, f"no answer changes, {limit}")
+    finding = f"the answer changes {_share(change.changed_rows, change.rows)}, {limit}"
+    return Verdict("max_changed", change.changed_rows / change.rows <= most, finding)
+
+
+def _keep_examples(built: Build, examples: Sequence[Example]) -> Verdict:
+    interpreter, broken = Interpreter(built.tree), []
+    columns = built.table and [*built.table.inputs, *built.table.ignored]
+    for example in examples:
+        record = describe_record(example.record)
+        if strays := [name for name in example.record if columns and name not in columns]:
+            hint = suggest(strays[0], columns or ())
+            broken.append(f"{record}: the data has no input {strays[0]!r}. {hint}")
+            continue
+        try:
+            answer = interpreter.predict(example.record)
+        except RecordError as error:
+            broken.append(f"{record}: {error}")
+            continue
+        if not _means(example.answer, answer):
+            pinned = describe_answer(example.answer)
+            broken.append(f"{record} gets {describe_answer(answer)}, not {pinned}")
+    finding = f"{len(examples) - len(broken):,} of {len(examples):,} keep their answer"
+    return Verdict("examples", not broken, finding, broken)
+
+
+def _reproduce(built: Build) -> Verdict:
+    tree, table = built.tree, built.table
+    right, rows = built.reproduced
+    details = []
+    if table and right < rows:
+        from id3compile.scoring.batch import class_places, find_typed_leaves
+
+        answers = class_places(tree, table.classes).take(find_typed_leaves(tree, table))
+        missed = (answers != table.targets).nonzero()[0].tolist()
+        labels = [*map(describe_answer, (*table.classes, None))]
+        details = [
+            f"{table.origin}, {place} says {labels[table.targets[row]]}, "
+            f"and gets {labels[answers[row]]}"
+            for row, place in zip(missed, table.locate(missed), strict=True)
+        ]
+    return Verdict(
+        "reproduce", right == rows, f"{right:,} of {rows:,} rows get their label", details
+    )
+
+
+def _means(text: str | None, label: Label | None) -> bool:
+    """Whether a label in the project file, which is text, is this one."""
+    if text is None or label is None:
+        return text is label
+    return text.lower() == str(label).lower() if isinstance(label, bool) else text == str(label)
+
+
+def _share(some: int, rows: int) -> str:
+    return f"for {some:,} of {counted(rows, 'row')} ({some / rows:.1%})"

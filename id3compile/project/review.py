@@ -1,0 +1,112 @@
+"""Build every model in memory, and judge it. `build` and `check` differ only in what follows."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from id3compile.building import Build, build_model, input_paths, output_paths
+from id3compile.data.reading import read_raw
+from id3compile.errors import Id3Error
+from id3compile.files import write_files
+from id3compile.project import history
+from id3compile.project.gates import Verdict, apply_gates
+from id3compile.project.loading import load_project
+from id3compile.project.spec import ModelSpec, Project
+from id3compile.project.staleness import StaleFile, find_stale
+
+if TYPE_CHECKING:
+    from id3compile.behaviour.difference import Difference
+
+
+class Review(NamedTuple):
+    name: str
+    built: Build
+    verdicts: list[Verdict]
+    stale: list[StaleFile]
+    # How behaviour differs from earlier models, by where each stands.
+    changes: "dict[str, Difference]"
+
+    @property
+    def failed(self) -> bool:
+        return any(verdict.passed is False for verdict in self.verdicts)
+
+
+class ProjectBuild(NamedTuple):
+    reviews: list[Review]
+    inputs: list[Path]
+
+    @property
+    def failed(self) -> bool:
+        return any(review.failed for review in self.reviews)
+
+    @property
+    def stale(self) -> list[StaleFile]:
+        return [file for review in self.reviews for file in review.stale]
+
+    def write(self, force: bool) -> None:
+        write_files({file.path: file.wanted for file in self.stale}, force, self.inputs)
+
+
+@contextmanager
+def build_project(path: Path, base: str | None, everything: bool) -> Iterator[ProjectBuild]:
+    """Meanwhile the project's folder is the working one, so every path in it starts there."""
+    project, start = load_project(path), Path.cwd()
+    os.chdir(path.absolute().parent)
+    try:
+        inputs = [Path(path.name)]
+        for spec in project.models.values():
+            inputs += [*input_paths(spec), *map(Path, filter(None, [spec.gates.holdout]))]
+        _check_paths(project, inputs)
+        commit = None if base is None else history.find_commit(base)
+        reviews = []
+        for name, spec in project.models.items():
+            with _blaming(name):
+                reviews.append(_review(name, spec, commit, everything))
+        yield ProjectBuild(reviews, inputs)
+    finally:
+        os.chdir(start)
+
+
+def _review(name: str, spec: ModelSpec, commit: str | None, everything: bool) -> Review:
+    built = build_model(name, spec, everything)
+    texts = built.texts
+    earlier = {"the model file": history.on_disk(built.model_path)}
+    if commit:
+        at_base = history.in_commit(built.model_path, commit)
+        if at_base.text == earlier["the model file"].text:
+            earlier.clear()
+        earlier["the base commit"] = at_base
+    sample = spec.gates.holdout if spec.in_database else spec.data
+    read_sample = cache(lambda: read_raw(sample, spec.options) if sample else None)
+    changes = {}
+    for place, model in earlier.items():
+        if model.text != texts[built.model_path] and model.tree:
+            from id3compile.behaviour.comparison import compare
+
+            changes[place] = compare(model.tree, built.tree, read_sample(), everything)
+    place, model = earlier.popitem()
+    verdicts = list(apply_gates(built, spec, model, changes.get(place)))
+    return Review(name, built._replace(table=None), verdicts, find_stale(texts), changes)
+
+
+def _check_paths(project: Project, inputs: list[Path]) -> None:
+    """Case is ignored, as a project may be checked out where the file system ignores it."""
+    owners = {os.path.realpath(path).casefold(): "an input" for path in inputs}
+    for name, spec in project.models.items():
+        with _blaming(name):
+            for path in output_paths(name, spec):
+                place = os.path.realpath(path).casefold()
+                if place in owners:
+                    raise Id3Error(f"{path} is already {owners[place]}. Give it another path.")
+                owners[place] = f"an output of {name!r}"
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Id3Error as error:
+        raise type(error)(f"Model {name!r}: {error}") from None

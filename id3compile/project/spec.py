@@ -1,0 +1,79 @@
+"""What id3compile.yaml may hold. The loader and the JSON Schema both follow these structs."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from id3compile.errors import Id3Error
+from id3compile.options.recipe import Recipe
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Example(Struct, frozen=True, forbid_unknown_fields=True):
+    """A record that must keep its answer."""
+
+    record: Annotated[dict[str, str | None], Meta(description="Its values, by column.")]
+    answer: Annotated[str | None, Meta(description="Its label; null if the model must abstain.")]
+
+
+class Gates(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What a model must meet before any file is written."""
+
+    min_accuracy: Annotated[_Share | None, Meta(description="The least accuracy, 0 to 1.")] = None
+    min_recall: Annotated[
+        dict[str, _Share], Meta(description="The least recall, 0 to 1, by class.")
+    ] = {}
+    holdout: Annotated[
+        str | None, Meta(description="A file to measure them on. Default: cross-validation.")
+    ] = None
+    folds: Annotated[
+        Annotated[int, Meta(ge=2, le=1000)] | None,
+        Meta(description="The folds of that cross-validation. Default: 5."),
+    ] = None
+    max_leaves: Annotated[
+        Annotated[int, Meta(ge=1)] | None, Meta(description="The most rules.")
+    ] = None
+    max_changed: Annotated[
+        _Share | None, Meta(description="The largest share of rows whose answer may change.")
+    ] = None
+    examples: Annotated[
+        tuple[Example, ...], Meta(description="Records that must keep their answer.")
+    ] = ()
+    reproduce: Annotated[
+        Literal["all"] | None, Meta(description="Every training row must get its own label.")
+    ] = None
+
+    @property
+    def scores(self) -> bool:
+        return self.min_accuracy is not None or bool(self.min_recall)
+
+    def __post_init__(self) -> None:
+        if self.folds and self.holdout:
+            raise Id3Error("give holdout or folds, not both")
+        if (self.folds or (self.holdout and self.max_changed is None)) and not self.scores:
+            raise Id3Error("holdout and folds do nothing without min_accuracy or min_recall")
+
+
+class ModelSpec(Recipe, frozen=True, kw_only=True):
+    """A model. Paths are relative to the project file."""
+
+    gates: Gates = Gates()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.data is None and not self.names_rows:
+            raise Id3Error("name the file to learn from with `data`, or a `table` or `query`")
+        if self.data == "-":
+            raise Id3Error("`data` must be a file, so that every build reads the same rows")
+        needs_rows = self.gates.scores or self.gates.max_changed is not None
+        if self.in_database and needs_rows and not self.gates.holdout:
+            raise Id3Error("the rows stay in the database, so these gates need a `holdout` file")
+
+
+class Project(Struct, frozen=True, forbid_unknown_fields=True):
+    """An id3compile project."""
+
+    models: Annotated[
+        dict[str, ModelSpec], Meta(min_length=1, description="The models, by their files' name.")
+    ]

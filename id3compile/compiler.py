@@ -1,8 +1,11 @@
 """The flow from a tree to verified text: flatten, render, run, compare."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from id3compile import progress
 from id3compile.ir.program import flatten
 from id3compile.model.tree import Tree
 from id3compile.options import Output
@@ -18,11 +21,24 @@ class Compiled(NamedTuple):
 
 
 def compile_tree(tree: Tree, outputs: Sequence[Output]) -> list[Compiled]:
-    program = flatten(tree)
-    verifier = Verifier(tree)
     compiled = []
-    for output in outputs:
-        text = generate(program, output)
-        was_run = verifier.check(output, text)
-        compiled.append(Compiled(output, text, len(verifier.rows) if was_run else 0))
+    with _collector_paused(), progress.task("Generating and verifying", len(outputs)) as advance:
+        program = flatten(tree)
+        verifier = Verifier(tree, program)
+        for output in outputs:
+            text = generate(program, output)
+            compiled.append(Compiled(output, text, verifier.check(output, text)))
+            advance(1)
     return compiled
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large tree makes millions of objects, all in use, which Python would scan repeatedly."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -61,6 +61,8 @@ def columns(draw, name, kinds=KINDS, values=texts):
         found = draw(_sorted_sets(st.sampled_from([-1, 0, 0.1, 1, 2, 2.5, 3, 7, 1234]), 1, 9))
         return Column(name, "number", found, spellings)
     found = draw(_sorted_sets(values if kind == "text" else st.sampled_from(CODES), 1, 10))
+    if draw(st.booleans()):  # Enough for a wide split.
+        found = tuple(sorted({*found, *("abcdefghi" if kind == "text" else CODES)}))
     if draw(st.booleans()):
         spellings[f" {found[0]}"] = found[0]
     return Column(name, "text", found, {k: v for k, v in spellings.items() if k not in found})
@@ -69,10 +71,12 @@ def columns(draw, name, kinds=KINDS, values=texts):
 @st.composite
 def splits(draw, column):
     if column.ordered:
-        cuts = _sorted_sets(numbers if column.kind == "number" else days, 0, 3)
+        count = draw(st.sampled_from([1, 1, 1, 2, 3, 0]))
+        cuts = _sorted_sets(numbers if column.kind == "number" else days, count, count)
         split = Split(column.name, thresholds=draw(cuts))
     else:
         listed = draw(_sorted_sets(st.sampled_from(column.categories), 1, 10))
+        listed = column.categories if draw(st.booleans()) else listed
         width = draw(st.sampled_from([2, 3, 10, 1]))
         groups = tuple(listed[start::width] for start in range(min(width, len(listed))))
         split = Split(column.name, groups=groups)
@@ -88,7 +92,7 @@ def trees(draw, names=texts, values=texts, kinds=KINDS, most_splits=8):
     known = [draw(columns(name, kinds, values)) for name in listed]
     labels = draw(st.sampled_from([values, st.integers(-3, 3), st.booleans()]))
     classes = draw(_sorted_sets(labels, 2, 4))
-    nodes, awaited, splits_left = [], 1, draw(st.integers(0, most_splits))
+    nodes, awaited, splits_left = [], 1, most_splits - draw(st.integers(0, most_splits))
     while awaited:
         if splits_left and (awaited == 1 or draw(st.booleans())):
             nodes.append(draw(splits(draw(st.sampled_from(known)))))

@@ -12,46 +12,93 @@ import msgspec
 from id3compile.ir.conditions import Condition, OneOf
 from id3compile.ir.program import Branch, Program, Rule
 
+_MOST_TESTS_BEFORE_LOOKUP = 6
+
 
 class Step(msgspec.Struct, frozen=True):
     """A line of generated code.
 
     `when` answers if its test holds. `open` starts a chain one level deeper if its test holds.
-    `otherwise` answers, and ends the chain at its depth.
+    `otherwise` answers, and ends the chain at its depth. `lookup` stands for many branches that
+    each list their values, and its test is that of the first.
     """
 
-    kind: Literal["when", "open", "otherwise"]
+    kind: Literal["when", "open", "otherwise", "lookup"]
     depth: int
     test: Condition | None = None
     # The answer; None on `open`, and where the tree abstains.
     rule: Rule | None = None
+    # Whether no step on the way here has tested this column.
+    first_read: bool = False
+    branches: tuple[Branch, ...] = ()
 
 
-def lay_out(program: Program) -> list[Step]:
-    return list(_chain(program, 0, 0))
-
-
-def _chain(program: Program, start: int, depth: int) -> Iterator[Step]:
+def lay_out(program: Program, start: int = 0, lookups: bool = False) -> list[Step]:
+    """The steps of the subtree at `start`. A lookup's own subtrees are left to the caller."""
     nodes = program.nodes
+    steps: list[Step] = []
 
     def claim_to_be_last(branch: Branch) -> tuple[int, bool, bool]:
         # Among equals, spare the test that is longest to write and to run.
         leaves = 1 if branch.child is None else nodes[branch.child].leaves
-        return leaves, isinstance(branch.test, OneOf) and branch.test.negated, branch.test.missing
+        test = branch.test
+        if isinstance(test, OneOf):
+            return leaves, test.negated, test.missing
+        return leaves, test.present, test.missing
+
+    def sole_rule(index: int) -> Rule | None:
+        """The answer, if the subtree asks nothing that could change it."""
+        while len(branches := nodes[index].branches) == 1:
+            index += 1
+        return None if branches else nodes[index].rule
 
     def rows(branch: Branch) -> int:
         return 0 if branch.child is None else nodes[branch.child].rows
 
-    index: int | None = start
-    while index is not None and (branches := nodes[index].branches):
-        last = max(reversed(branches), key=claim_to_be_last)
-        for branch in sorted((b for b in branches if b is not last), key=rows, reverse=True):
-            if branch.child is None:
-                yield Step("when", depth, branch.test)
-            elif rule := nodes[branch.child].rule:
-                yield Step("when", depth, branch.test, rule)
-            else:
-                yield Step("open", depth, branch.test)
-                yield from _chain(program, branch.child, depth + 1)
-        index = last.child
-    yield Step("otherwise", depth, rule=None if index is None else nodes[index].rule)
+    def add_chain(index: int | None, depth: int, read: set[str]) -> None:
+        while index is not None and (branches := nodes[index].branches):
+            last = max(reversed(branches), key=claim_to_be_last)
+            earlier = sorted((b for b in branches if b is not last), key=rows, reverse=True)
+            column = last.test.column
+            if (
+                lookups
+                and len(listed := tuple(filter(_lists, earlier))) > _MOST_TESTS_BEFORE_LOOKUP
+            ):
+                steps.append(
+                    Step("lookup", depth, listed[0].test, None, column not in read, listed)
+                )
+                read.add(column)
+                earlier = list(_after_lookup(earlier, last))
+            for branch in earlier:
+                first = column not in read
+                read.add(column)
+                if branch.child is None:
+                    steps.append(Step("when", depth, branch.test, None, first))
+                elif rule := sole_rule(branch.child):
+                    steps.append(Step("when", depth, branch.test, rule, first))
+                else:
+                    steps.append(Step("open", depth, branch.test, None, first))
+                    add_chain(branch.child, depth + 1, set(read))
+            index = last.child
+        steps.append(Step("otherwise", depth, rule=None if index is None else nodes[index].rule))
+
+    add_chain(start, 0, set())
+    return steps
+
+
+def _lists(branch: Branch) -> bool:
+    test = branch.test
+    return isinstance(test, OneOf) and not (test.negated or test.missing)
+
+
+def _after_lookup(earlier: list[Branch], last: Branch) -> Iterator[Branch]:
+    """The branches that a lookup leaves. The fallback need only rule out the last one's values."""
+    fallback = None
+    for branch in earlier:
+        if isinstance(branch.test, OneOf) and branch.test.negated:
+            fallback = branch
+        elif not _lists(branch):
+            yield branch
+    if fallback and isinstance(last.test, OneOf):
+        test = OneOf(last.test.column, last.test.values, True, not last.test.missing)
+        yield Branch(test, fallback.child)

@@ -1,11 +1,12 @@
 """Flatten a tree into a node table, in which every branch has a complete test, and rules."""
 
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 
 import msgspec
 
 from id3compile.ir.conditions import Condition, OneOf, Range, intersect
-from id3compile.ir.wording import describe_conditions, describe_value
+from id3compile.ir.wording import describe_condition, describe_conditions, describe_value
 from id3compile.model.column import Column, Label
 from id3compile.model.tree import Leaf, Split, Tree
 from id3compile.options import Unknown
@@ -17,13 +18,27 @@ class Rule(msgspec.Struct, frozen=True):
     conditions: tuple[Condition, ...]
     label: Label
     counts: dict[Label, int]
+    # Empty unless the model was learned with weights.
+    weights: dict[Label, float]
+    columns: dict[str, Column]
+
+    @property
+    def evidence(self) -> Mapping[Label, float]:
+        return self.weights or self.counts
+
+    @property
+    def when(self) -> str:
+        return describe_conditions(self.conditions, self.columns)
 
     @property
     def rows(self) -> int:
         return sum(self.counts.values())
 
     def __str__(self) -> str:
-        return f"{describe_conditions(self.conditions)} -> {describe_value(self.label)}"
+        return f"{self.when} -> {describe_value(self.label)}"
+
+    def __repr__(self) -> str:
+        return f"<Rule {self.number}: {self}>"
 
 
 class Branch(msgspec.Struct, frozen=True):
@@ -49,6 +64,12 @@ class Program(msgspec.Struct, dict=True):
     unknown: Unknown
     # Row for row with the tree's nodes; the root is first.
     nodes: list[TableNode]
+    tree: Tree
+
+    @cached_property
+    def word(self) -> Callable[[Condition], str]:
+        """Words a condition once, however many rules share it."""
+        return cache(lambda test: describe_condition(test, self.columns[test.column]))
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -63,7 +84,10 @@ def flatten(tree: Tree) -> Program:
         path = paths.pop(index)
         if isinstance(node, Leaf):
             rule_number += 1
-            rule = Rule(rule_number, tuple(path.values()), node.label, node.counts)
+            conditions = tuple(path.values())
+            rule = Rule(
+                rule_number, conditions, node.label, node.counts, node.weights, tree.columns
+            )
             nodes.append(TableNode(rule=rule, rows=rule.rows, leaves=1))
             continue
         tests = _tests(node, abstain=tree.unknown == "abstain")
@@ -77,7 +101,7 @@ def flatten(tree: Tree) -> Program:
             if branch.child is not None:
                 row.rows += nodes[branch.child].rows
                 row.leaves += nodes[branch.child].leaves
-    return Program(tree.label, tree.classes, tree.columns, tree.unknown, nodes)
+    return Program(tree.label, tree.classes, tree.columns, tree.unknown, nodes, tree)
 
 
 def _tests(split: Split, abstain: bool) -> list[Condition]:

@@ -1,7 +1,7 @@
 """A column as the model knows it, and what any raw value means in it."""
 
+import math
 import re
-from collections.abc import Hashable
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -19,6 +19,8 @@ BOOLEAN_SPELLINGS = {
     True: ("true", "True", "TRUE", "1", "1.0"),
     False: ("false", "False", "FALSE", "0", "0.0"),
 }
+
+_TRUTH_WORDS = [{yes: "true", no: "false"} for yes, no in (("yes", "no"), ("y", "n"), ("t", "f"))]
 
 # How numbers, dates, booleans and UUIDs begin when they are printed.
 _PRINTED_VALUE = re.compile(r"[-+.\d]|(true|false|inf|infinity)$|[0-9a-f]{8}-", re.IGNORECASE)
@@ -50,7 +52,16 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
     def holds_codes(self) -> bool:
         """Whether this text may arrive typed, as 2 does for '2', and so must be printed first."""
         texts = (*map(str, self.categories), *self.spellings)
-        return self.kind == "text" and any(map(_PRINTED_VALUE.match, texts))
+        return self.kind == "text" and bool(self._truths or any(map(_PRINTED_VALUE.match, texts)))
+
+    @cached_property
+    def _truths(self) -> dict[str, Value]:
+        """Loaders turn a column of yes and no into booleans. These are the words for those."""
+        words = {str(category).lower(): category for category in self.categories}
+        for pair in _TRUTH_WORDS:
+            if words.keys() <= pair.keys():
+                return {pair[word]: category for word, category in words.items()}
+        return {}
 
     @cached_property
     def meanings(self) -> dict[str, Value | None]:
@@ -58,6 +69,7 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
         known: dict[str, Value | None] = {}
         if self.kind == "text":
             known = {str(category): category for category in self.categories}
+            known |= self._truths
         known |= {"": None, **self.spellings}
         if self.kind == "boolean":
             for truth, spellings in BOOLEAN_SPELLINGS.items():
@@ -71,14 +83,14 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
     @cached_property
     def blank_values(self) -> tuple[Any, ...]:
         """The numbers or days that stand for missing, as -999 may, however they are written."""
-        if self.kind not in ("number", "date"):
+        if self.kind == "text":
             return ()
-        parse = _parse_number if self.kind == "number" else _parse_date
+        parse = _parse_date if self.kind == "date" else _parse_number
         values: set[Any] = set()
         for text in self.texts[None]:
             with suppress(ValueError):
                 values.add(parse(text))
-        return tuple(sorted(values - {None}))
+        return tuple(sorted(values - {None, math.inf, -math.inf}))
 
     @cached_property
     def texts(self) -> dict[Value | None, list[str]]:
@@ -95,13 +107,18 @@ class Column(msgspec.Struct, dict=True, omit_defaults=True, forbid_unknown_field
                 return self.meanings[raw]
         elif is_missing(raw):
             return None
-        if self.kind in ("number", "date"):
-            return self._read_ordered(raw)
-        if self.kind == "boolean" and isinstance(raw, Hashable) and raw in {0, 1}:
-            return bool(raw)
-        if not isinstance(raw, str) and (self.holds_codes or self.kind == "boolean"):
+        elif self.holds_codes:
             return self.meanings.get(str(raw), UNSEEN)
-        return UNSEEN
+        try:
+            return self._equals[raw]
+        except (KeyError, TypeError):
+            return self._read_ordered(raw) if self.kind in ("number", "date") else UNSEEN
+
+    @cached_property
+    def _equals(self) -> dict[Any, Value | None]:
+        """Meanings by equality, under which 1 and numpy's true are both True."""
+        truths = {False: False, True: True} if self.kind == "boolean" else {}
+        return {**dict.fromkeys(self.blank_values), **self.meanings, **truths}
 
     def _read_ordered(self, raw: Any) -> Any:
         try:
@@ -119,6 +136,8 @@ def is_missing(raw: Any) -> bool:
         return raw is None or bool(raw != raw)
     except (TypeError, ArithmeticError):  # pandas.NA and a signalling NaN refuse to compare.
         return True
+    except ValueError:  # An array.
+        return False
 
 
 def _parse_number(raw: Any) -> float | None:

@@ -5,42 +5,67 @@ from collections.abc import Mapping
 from typing import Any
 
 from id3compile.errors import ModelError, RecordError
-from id3compile.model.column import Label
+from id3compile.model.column import Column, Label, Value
 from id3compile.model.tree import Split, Tree
 
 Record = Mapping[str, Any]
 
 
+class Fork:
+    """Where a split sends each value: to a place in `tree.nodes`, or None to abstain."""
+
+    __slots__ = ("children", "column", "floats", "listed", "missing", "thresholds", "unlisted")
+
+    def __init__(self, split: Split, column: Column, children: list[int], abstain: bool) -> None:
+        self.column = column
+        self.children = children
+        self.thresholds = split.thresholds
+        self.listed: dict[Value, int] = {
+            value: child
+            for group, child in zip(split.groups, children, strict=False)
+            for value in group
+        }
+        self.unlisted = None if abstain else children[split.fallback]
+        self.missing = self.unlisted if split.missing is None else children[split.missing]
+        # Whether any float but NaN means itself, and so needs no reading.
+        self.floats = column.kind == "number" and column.ordered and not column.blank_values
+
+    @property
+    def ends(self) -> set[int | None]:
+        return {*self.children, self.missing, *([self.unlisted] if self.listed else [])}
+
+    def follow(self, raw: Any) -> int | None:
+        if not (self.floats and type(raw) is float and raw == raw):
+            raw = self.column.read(raw)
+            if raw is None:
+                return self.missing
+            if self.listed:
+                return self.listed.get(raw, self.unlisted)
+        return self.children[bisect_left(self.thresholds, raw)]
+
+
 class Interpreter:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._branch_by_value = {
-            index: {value: branch for branch, group in enumerate(node.groups) for value in group}
+        abstain = tree.unknown == "abstain"
+        self.forks: dict[int | None, Fork] = {
+            index: Fork(node, tree.columns[node.column], tree.children[index], abstain)
             for index, node in enumerate(tree.nodes)
-            if isinstance(node, Split) and node.groups
+            if isinstance(node, Split)
         }
 
     def find_leaf(self, record: Record) -> int | None:
         """The place in `tree.nodes` of the record's leaf, or None where the tree abstains."""
-        tree = self.tree
-        index = 0
-        while isinstance(node := tree.nodes[index], Split):
+        forks = self.forks
+        index: int | None = 0
+        while index in forks:
+            fork = forks[index]
             try:
-                raw = record[node.column]
-            except KeyError:
-                raise RecordError(f"The record has no column {node.column!r}.") from None
-            value = tree.columns[node.column].read(raw)
-            if value is None:
-                branch = node.missing
-            elif node.groups:
-                branch = self._branch_by_value[index].get(value)
-            else:
-                branch = bisect_left(node.thresholds, value)
-            if branch is None:
-                if tree.unknown == "abstain":
-                    return None
-                branch = node.fallback
-            index = tree.children[index][branch]
+                index = fork.follow(record[fork.column.name])
+            except (LookupError, RecordError) as error:
+                if len(fork.ends) > 1:
+                    raise _refusal(fork.column, error) from None
+                index = fork.children[0]  # With one way on, the path does not need the value.
         return index
 
     def predict(self, record: Record) -> Label | None:
@@ -51,6 +76,12 @@ class Interpreter:
         leaf = self.find_leaf(record)
         if leaf is None:
             return None
-        if not (counts := self.tree.leaves[leaf].counts):
+        if not (evidence := self.tree.leaves[leaf].evidence):
             raise ModelError("This tree was imported without counts, so it has no probabilities.")
-        return self.tree.probabilities(counts)
+        return self.tree.probabilities(evidence)
+
+
+def _refusal(column: Column, error: Exception) -> Exception:
+    if isinstance(error, LookupError):
+        return RecordError(f"The record has no column {column.name!r}.")
+    return error

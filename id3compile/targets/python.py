@@ -1,148 +1,123 @@
 """The standalone Python module."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import groupby
+from typing import Any
 
-from id3compile.ir.conditions import Condition, OneOf, Range
-from id3compile.ir.layout import lay_out
+from id3compile.ir.conditions import OneOf
+from id3compile.ir.layout import Step, lay_out
 from id3compile.ir.program import Program, Rule
-from id3compile.ir.wording import describe_conditions
-from id3compile.model.column import Column, Value
+from id3compile.model.column import Label
 from id3compile.options import Output
+from id3compile.targets.python_expressions import Expressions, literal, members, set_literal
 
-_LONGEST_INLINE_SET = 48
-
-
-class Line(NamedTuple):
-    indent: str
-    test: str | None
-    answer: str | None
-
-
-def literal(value: Value | None) -> str:
-    text = repr(value)
-    if isinstance(value, str) and text[0] == "'" and '"' not in value:
-        return f'"{text[1:-1]}"'
-    return text
+# A longer condition is written once, and named in each rule that has it.
+_LONGEST_REPEATED_WORDING = 400
 
 
 def context(program: Program, output: Output) -> dict[str, Any]:
-    tests = _TestWriter(program.columns)
-    lines = [
-        Line(
-            "    " * step.depth,
-            tests.write(step.test) if step.test else None,
-            None if step.kind == "open" else _answer(step.rule),
-        )
-        for step in lay_out(program)
-    ]
+    code = _Code(program)
+    functions = list(code.functions())
+    wordings: dict[str, str] = {}
     columns = program.columns.values()
-    classes = {label: literal(label) for label in program.classes}
+    kinds = {column.kind for column in columns}
+    label_type = type(program.classes[0]).__name__
     return {
         "label": literal(program.label),
-        "label_type": type(program.classes[0]).__name__,
-        "abstains": program.unknown == "abstain",
-        "classes": list(classes.values()),
+        "label_type": label_type,
+        "answer_type": f"{label_type} | None" if program.unknown == "abstain" else label_type,
+        "classes": [*map(literal, program.classes)],
         "columns": [(literal(column.name), column.kind) for column in columns],
         "blanks": [
-            (literal(column.name), _set_literal(column.texts[None]))
+            (literal(column.name), set_literal(dict.fromkeys(blanks)))
             for column in columns
-            if len(column.texts[None]) > 1
+            if column.kind in ("number", "date")
+            and (blanks := [*filter(None, column.texts[None]), *column.blank_values])
         ],
-        "kinds": {column.kind for column in columns},
-        "constants": [(name, items) for items, name in tests.constants.items()],
-        "lines": lines,
+        "kinds": kinds,
+        "uses": code.expressions.uses,
+        "functions": functions,
+        "sets": [(name, items) for items, name in code.expressions.sets.items()],
+        "tables": code.tables,
         "rules": [
-            (
-                rule.number,
-                literal(describe_conditions(rule.conditions)),
-                ", ".join(f"{classes[label]}: {n}" for label, n in rule.counts.items()),
-            )
+            (rule.number, code.tally(rule.counts), _wording(program, rule, wordings))
             for rule in program.rules
         ],
+        "weights": [(r.number, code.tally(r.weights)) for r in program.rules if r.weights],
+        "wordings": [(name, literal(text)) for text, name in wordings.items()],
     }
 
 
-def _answer(rule: Rule | None) -> str:
-    return f"{rule.number}, {literal(rule.label)}" if rule else "0, None"
-
-
-def _set_literal(values: list[Any]) -> str:
-    return "{" + ", ".join(map(literal, values)) + "}"
-
-
-class _TestWriter:
-    """Writes conditions as expressions, and collects the sets too long to write inline."""
-
-    def __init__(self, columns: dict[str, Column]) -> None:
-        self.columns = columns
-        self.constants: dict[tuple[str, ...], str] = {}
-
-    def write(self, test: Condition) -> str:
-        column = self.columns[test.column]
-        if isinstance(test, Range):
-            return _range_test(column, test)
-        if column.kind == "number":
-            return self._number_membership(column, test)
-        return self._text_membership(column, test)
-
-    def _number_membership(self, column: Column, test: OneOf) -> str:
-        value = _ordered_value(column)
-        listed = self._membership(value, list(test.values), test.negated) if test.values else None
-        if test.missing == test.negated:
-            return listed or str(test.missing)
-        blank = f"{'' if test.missing else 'not '}_is_missing({value})"
-        return f"{listed} {'or' if test.missing else 'and'} {blank}" if listed else blank
-
-    def _text_membership(self, column: Column, test: OneOf) -> str:
-        name = literal(column.name)
-        members: list[Any] = [text for value in test.values for text in column.texts[value]]
-        if column.kind == "boolean":
-            members = [*test.values, *members]
-        tells_missing_from_unseen = test.missing != test.negated
-        if tells_missing_from_unseen:
-            members.append("")
-        if column.holds_codes:
-            value = f"str(_cell(record, {name}))"
-        elif tells_missing_from_unseen:
-            value = f"_cell(record, {name})"
+def _wording(program: Program, rule: Rule, long_ones: dict[str, str]) -> str:
+    """One or more expressions that give the rule's conditions when joined with "and"."""
+    texts = [*map(program.word, rule.conditions)] or [rule.when]
+    if max(map(len, texts)) <= _LONGEST_REPEATED_WORDING:
+        return literal(" and ".join(texts))
+    parts: list[str] = []
+    for long, run in groupby(texts, lambda text: len(text) > _LONGEST_REPEATED_WORDING):
+        if long:
+            parts += [long_ones.setdefault(text, f"_WHEN_{len(long_ones) + 1}") for text in run]
         else:
-            value = f"record[{name}]"
-        return self._membership(value, members, test.negated)
-
-    def _membership(self, value: str, members: list[Any], negated: bool) -> str:
-        if len(members) == 1:
-            return f"{value} {'!=' if negated else '=='} {literal(members[0])}"
-        written = _set_literal(members)
-        if len(written) > _LONGEST_INLINE_SET:
-            items = tuple(map(literal, members))
-            written = self.constants.setdefault(items, f"_GROUP_{len(self.constants) + 1}")
-        return f"{value} {'not in' if negated else 'in'} {written}"
+            parts.append(literal(" and ".join(run)))
+    return ", ".join(parts)
 
 
-def _ordered_value(column: Column) -> str:
-    name = literal(column.name)
-    if column.kind == "date":
-        return f"_date(record, {name})"
-    # An inline float() is fastest, but a blank makes it raise, which is slow where they are common.
-    return f"_number(record, {name})" if column.spellings else f"float(record[{name}])"
+class _Code:
+    """The tree as functions: `_decide`, and one for each subtree that a dict leads to."""
 
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.expressions = Expressions(program)
+        self.tables: list[tuple[str, bool, list[tuple[str, str]]]] = []
+        self._waiting = [("_decide", 0)]
+        self._label = cache(literal)
 
-def _range_test(column: Column, test: Range) -> str:
-    """A missing number reads as NaN, which fails every comparison; a missing date reads as ""."""
-    value = _ordered_value(column)
-    if test.above is None and test.at_most is None:
-        if test.present == test.missing:
-            return str(test.missing)
-        return f"{'' if test.missing else 'not '}_is_missing({value})"
-    above, at_most = (None if t is None else literal(t) for t in (test.above, test.at_most))
-    if above and at_most:
-        inside = f"{above} < {value} <= {at_most}"
-    else:
-        inside = f"{value} > {above}" if above else f"{value} <= {at_most}"
-    if column.kind == "date" and not test.missing:
-        return f"not _is_missing({value}) and {inside}"
-    if not test.missing:
-        return inside
-    if column.kind == "date" or (above and at_most):
-        return f"_is_missing({value}) or {inside}"
-    return f"not {value} <= {above}" if above else f"not {value} > {at_most}"
+    def functions(self) -> Iterator[tuple[str, list[str]]]:
+        read = cache(lambda name: self.expressions.read(self.program.columns[name]))
+        for name, start in self._waiting:
+            lines = []
+            for step in lay_out(self.program, start, lookups=True):
+                indent = "    " * step.depth
+                if step.test is None:
+                    lines.append(f"{indent}return {self._answer(step.rule)}")
+                    continue
+                if step.first_read:
+                    lines.append(indent + read(step.test.column))
+                if step.kind == "lookup":
+                    lines += [indent + line for line in self._lookup(step)]
+                    continue
+                lines.append(f"{indent}if {self.expressions.test(step.test)}:")
+                if step.kind == "when":
+                    lines.append(f"{indent}    return {self._answer(step.rule)}")
+            yield name, lines
+
+    def tally(self, counts: Mapping[Label, float]) -> str:
+        return "{" + ", ".join([f"{self._label(k)}: {n!r}" for k, n in counts.items()]) + "}"
+
+    def _answer(self, rule: Rule | None) -> str:
+        return f"{rule.number}, {self._label(rule.label)}" if rule else "0, None"
+
+    def _lookup(self, step: Step) -> Iterator[str]:
+        column = self.program.columns[step.branches[0].test.column]
+        answers: list[tuple[str, str]] = []
+        subtrees: list[tuple[str, str]] = []
+        for branch in step.branches:
+            assert isinstance(branch.test, OneOf) and branch.child is not None
+            keys = map(literal, members(column, branch.test.values))
+            if rule := self.program.nodes[branch.child].rule:
+                answers += [(key, f"({self._answer(rule)})") for key in keys]
+            else:
+                function = f"_decide_{len(self._waiting)}"
+                self._waiting.append((function, branch.child))
+                subtrees += [(key, function) for key in keys]
+        variable = self.expressions.variables[column.name]
+        for found, result, entries in (
+            ("answer", "answer", answers),
+            ("subtree", "subtree(record)", subtrees),
+        ):
+            if entries:
+                table = f"_{variable.upper()}_{found.upper()}S_{len(self.tables) + 1}"
+                self.tables.append((table, entries is subtrees, entries))
+                yield f"if {found} := {table}.get({variable}):"
+                yield f"    return {result}"

@@ -1,79 +1,168 @@
-"""Run JSON rules as their schema describes, trying every rule on every row."""
+"""Check JSON rules as their schema describes them.
 
-import json
-from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
-from operator import or_
+Each rule repeats its ancestors' tests, so rows alone would need to try every test in every
+rule. Instead, each rule must cover exactly the values that reach its leaf.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
+import msgspec
+
 from id3compile.errors import VerificationError
+from id3compile.model.column import Label, Value
+from id3compile.model.storage import class_key
+from id3compile.model.tree import Leaf, Threshold, Tree
+from id3compile.verify.regions import Atlas, Menu, Region, Regions
 from id3compile.verify.witnesses import Row
 
 
-class _ColumnIndex:
-    """Sets of rows, held as the bits of an integer, by the value of one column."""
-
-    def __init__(self, column: dict[str, Any], rows: Sequence[Row]) -> None:
-        places: dict[Any, list[int]] = {}
-        for place, row in enumerate(rows):
-            places.setdefault(row[column["name"]], []).append(place)
-        self.by_value: dict[Any, int] = {}
-        for raw, found in places.items():
-            bits = bytearray(found[-1] // 8 + 1)
-            for place in found:
-                bits[place >> 3] |= 1 << (place & 7)
-            value = _read(column, raw)
-            self.by_value[value] = self.by_value.get(value, 0) | int.from_bytes(bits, "little")
-        self.missing = self.by_value.pop(None, 0)
-        self.present = ((1 << len(rows)) - 1) ^ self.missing
-        self.values = sorted(self.by_value) if column["kind"] in ("number", "date") else []
-        self.up_to = list(accumulate(map(self.by_value.__getitem__, self.values), or_, initial=0))
-
-    def meeting(self, condition: dict[str, Any]) -> int:
-        rows = self.present
-        if "in" in condition:
-            rows &= self._among(condition["in"])
-        if "not_in" in condition:
-            rows &= ~self._among(condition["not_in"])
-        if "above" in condition:
-            rows &= ~self.up_to[bisect_right(self.values, condition["above"])]
-        if "at_most" in condition:
-            rows &= self.up_to[bisect_right(self.values, condition["at_most"])]
-        return rows | self.missing if condition["missing"] else rows
-
-    def _among(self, values: list[Any]) -> int:
-        rows = 0
-        for value in values:
-            rows |= self.by_value.get(value, 0)
-        return rows
+class _Shared(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    set: int
 
 
-def _read(column: dict[str, Any], raw: Any) -> Any:
-    if raw is None or raw != raw:
+_Values = tuple[Value, ...] | _Shared
+_Listed = Callable[[_Values], frozenset[Value]]
+
+
+class _Condition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    column: str
+    missing: bool
+    among: _Values | None = msgspec.field(default=None, name="in")
+    not_in: _Values | None = None
+    above: Threshold | None = None
+    at_most: Threshold | None = None
+
+
+class _Rule(msgspec.Struct):
+    rule: int
+    when: list[_Condition]
+    then: Label
+    counts: dict[str, int]
+    weights: dict[str, float] = {}
+
+
+class _Column(msgspec.Struct):
+    name: str
+    kind: str
+    spellings: dict[str, Value | None]
+    blank_values: tuple[Threshold, ...] = ()
+
+
+class _Document(msgspec.Struct):
+    format: str
+    version: int
+    label: str
+    classes: tuple[Label, ...]
+    unknown: str
+    columns: list[_Column]
+    rules: list[_Rule]
+    sets: list[tuple[Value, ...]] = []
+
+
+def check_json_rules(text: str, tree: Tree, atlas: Atlas, samples: dict[int | None, Row]) -> None:
+    """`samples` holds a row for each leaf that can be reached, which its rule must match."""
+    document = msgspec.json.decode(text, type=_Document)
+    _require(_header(document) == _expected_header(tree), "its heading or columns differ")
+    rules = sorted(document.rules, key=lambda rule: rule.rule)
+    numbers = [rule.rule for rule in rules]
+    _require(numbers == [*tree.rule_numbers.values()], "it lacks or repeats a rule")
+    columns = {column.name: column for column in document.columns}
+
+    @cache
+    def listed(values: _Values) -> frozenset[Value]:
+        return frozenset(document.sets[values.set] if isinstance(values, _Shared) else values)
+
+    region_of = cache(lambda condition: _region(condition, listed, atlas))
+    for rule, (index, leaf) in zip(rules, tree.leaves.items(), strict=True):
+        covered: Regions = {}
+        for condition in rule.when:
+            region, earlier = region_of(condition), covered.get(condition.column)
+            covered[condition.column] = region if earlier is None else region & earlier
+        same = _same_records(covered, atlas.paths.get(index), atlas)
+        _require(same, f"rule {rule.rule} matches other records than its leaf")
+        _require(_same_answer(rule, leaf), f"rule {rule.rule} has the wrong label or counts")
+        if row := samples.get(index):
+            met = all(_meets(row[c.column], c, columns[c.column], listed) for c in rule.when)
+            _require(met, f"rule {rule.rule} does not match {row}")
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise VerificationError(f"The generated json is not the model: {fault}.")
+
+
+def _typed(values: Iterable[Any]) -> list[tuple[bool, Any]]:
+    """JSON tells true from 1."""
+    return [(isinstance(value, bool), value) for value in values]
+
+
+def _header(document: _Document) -> list[Any]:
+    columns = {column.name: column for column in document.columns}
+    heading = [document.format, document.version, document.label, document.unknown]
+    return [*heading, _typed(document.classes), columns]
+
+
+def _expected_header(tree: Tree) -> list[Any]:
+    columns = {
+        name: _Column(name, c.kind, {t: v for t, v in c.meanings.items() if t != v}, c.blank_values)
+        for name, c in tree.columns.items()
+    }
+    return ["id3compile-rules", 1, tree.label, tree.unknown, _typed(tree.classes), columns]
+
+
+def _read(cell: Any, column: _Column) -> Any:
+    if cell is None or cell != cell:
         return None
-    if column["kind"] == "text":
-        raw = str(raw)
-    value = column["spellings"].get(raw, raw)
-    if value is None:
-        return None
-    if column["kind"] == "number":
-        return number if (number := float(value)) == number else None
-    return str(value)[:10] if column["kind"] == "date" else value
+    value = column.spellings.get(str(cell) if column.kind == "text" else cell, cell)
+    if value is None or column.kind == "boolean":
+        return value
+    if column.kind == "number":
+        return float(value)
+    return str(value)[:10] if column.kind == "date" else str(value)
 
 
-def run_json_rules(text: str, rows: Sequence[Row]) -> list[Any]:
-    document = json.loads(text)
-    indexes = {column["name"]: _ColumnIndex(column, rows) for column in document["columns"]}
-    answers: list[Any] = [None] * len(rows)
-    for rule in document["rules"]:
-        matched = (1 << len(rows)) - 1
-        for condition in rule["when"]:
-            matched &= indexes[condition["column"]].meeting(condition)
-        while matched:
-            place = matched.bit_length() - 1
-            matched ^= 1 << place
-            if answers[place] is not None:
-                raise VerificationError(f"rule {rule['rule']} and another both match {rows[place]}")
-            answers[place] = rule["then"]
-    return answers
+def _meets(cell: Any, condition: _Condition, column: _Column, listed: _Listed) -> bool:
+    value = _read(cell, column)
+    if value is None or value in column.blank_values:
+        return condition.missing
+    return (
+        (condition.above is None or value > condition.above)
+        and (condition.at_most is None or value <= condition.at_most)
+        and (condition.among is None or value in listed(condition.among))
+        and (condition.not_in is None or value not in listed(condition.not_in))
+    )
+
+
+def _region(condition: _Condition, listed: _Listed, atlas: Atlas) -> Region:
+    domain = atlas.domains[condition.column]
+    if isinstance(domain, Menu):
+        _require(condition.above is condition.at_most is None, "it puts a bound on categories")
+        bits = (
+            domain.everything if condition.among is None else domain.among(listed(condition.among))
+        )
+        bits &= ~(domain.among(listed(condition.not_in or ())) | domain.MISSING)
+        return bits | domain.MISSING * condition.missing
+    _require(not (condition.among or condition.not_in), "it lists values of an ordered column")
+    if condition.among == ():
+        return domain.nothing(condition.missing)
+    return domain.between(condition.above, condition.at_most, condition.missing)
+
+
+def _same_records(covered: Regions, path: Regions | None, atlas: Atlas) -> bool:
+    if path is None:
+        return not all(covered.values())
+    if covered == path:
+        return True
+    everything = {name: atlas.domains[name].everything for name in (*covered, *path)}
+    return everything | covered == everything | path
+
+
+def _same_answer(rule: _Rule, leaf: Leaf) -> bool:
+    return (
+        type(rule.then) is type(leaf.label)
+        and rule.then == leaf.label
+        and rule.counts == {class_key(label): n for label, n in leaf.counts.items()}
+        and rule.weights == {class_key(label): n for label, n in leaf.weights.items()}
+    )

@@ -1,54 +1,101 @@
 """Compare generated code with the interpreter."""
 
-from collections.abc import Callable, Sequence
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from id3compile.errors import VerificationError
+from id3compile.errors import Id3Error, VerificationError
+from id3compile.ir.program import Program, flatten
 from id3compile.model.column import Label
 from id3compile.model.interpreter import Interpreter
 from id3compile.model.tree import Tree
 from id3compile.options import Output
-from id3compile.verify.json_rules import run_json_rules
-from id3compile.verify.runners import run_python, run_sqlite
-from id3compile.verify.witnesses import Row, make_witnesses
-
-Runner = Callable[[str, Sequence[Row]], list[Any]]
-
-
-def _runner(output: Output) -> Runner | None:
-    if output.target == "sql":
-        return run_sqlite if output.dialect == "sqlite" else None
-    return {"python": run_python, "json": run_json_rules}.get(output.target)
+from id3compile.targets.registry import target_of
+from id3compile.verify.exam import Exam
+from id3compile.verify.runners import run_javascript, run_python
+from id3compile.verify.witnesses import Row, Witnesses
 
 
 class Verifier:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, program: Program | None = None) -> None:
         self.tree = tree
+        self._program = program
 
     @cached_property
-    def rows(self) -> list[Row]:
-        return make_witnesses(self.tree)
+    def rows(self) -> Witnesses:
+        return Witnesses(Interpreter(self.tree))
+
+    @cached_property
+    def leaves(self) -> list[int | None]:
+        return list(map(self.rows.interpreter.find_leaf, self.rows))
 
     @cached_property
     def expected(self) -> list[Label | None]:
-        return list(map(Interpreter(self.tree).predict, self.rows))
+        return list(map(self.rows.atlas.labels.__getitem__, self.leaves))
 
-    def check(self, output: Output, text: str) -> bool:
-        """Raise on any disagreement. False means that nothing here can run this output."""
-        run = _runner(output)
-        if run is None:
-            return False
+    @cached_property
+    def _samples(self) -> dict[int | None, Row]:
+        """A row for each leaf that can be reached."""
+        places = {leaf: place for place, leaf in enumerate(self.leaves)}
+        return {leaf: self.rows[place] for leaf, place in places.items()}
+
+    @cached_property
+    def _exam(self) -> Exam:
+        return Exam(self._program or flatten(self.tree), self.rows, self.leaves, self._samples)
+
+    def check(self, output: Output, text: str) -> int:
+        """Raise on any disagreement. Return the rows that were run: 0 if nothing here runs it."""
+        target = target_of(output)
         try:
-            answers = run(text, self.rows)
-        except Exception as error:
+            return self._check(target, output, text)
+        except Id3Error:
+            raise
+        except (Exception, SystemExit) as error:
             raise VerificationError(
-                f"The generated {output.target} failed when it was run: {error}"
+                f"The generated {target} failed when it was run: {type(error).__name__}: {error}"
             ) from error
-        for row, expected, answer in zip(self.rows, self.expected, answers, strict=True):
-            if answer != expected:
-                raise VerificationError(
-                    f"The generated {output.target} answers {answer!r} and the model "
-                    f"{expected!r} for {row}."
-                )
-        return True
+
+    def _check(self, target: str | None, output: Output, text: str) -> int:
+        # Each module is imported only if it is needed, to keep `emit` quick to start.
+        if target in ("python", "javascript"):
+            run = run_python if target == "python" else run_javascript
+            # A user's own module need offer no more than labels.
+            whole = not (output.template or output.templates)
+            return self._exam.mark(target, run(text, self._exam.questions), whole)
+        if target == "jsonlogic":
+            from id3compile.verify.jsonlogic import run_jsonlogic
+
+            return self._exam.mark(target, run_jsonlogic(text, self._exam.questions), whole=False)
+        if target in ("sql", "dbt"):
+            if (
+                output.dialect != "sqlite"
+                or target == "dbt"
+                or getattr(output, "select_from", None)
+            ):
+                return 0
+            if _run_sqlite(text, self.rows) != self.expected:
+                raise VerificationError("The generated sql disagrees with the model.")
+            return len(self.rows)
+        if target == "json":
+            from id3compile.verify.json_rules import check_json_rules
+
+            check_json_rules(text, self.tree, self.rows.atlas, self._samples)
+            return len(self._samples.keys() - {None})
+        if target == "dict":
+            from id3compile.verify.nested_dict import check_dict
+
+            check_dict(text, self.tree)
+        return 0
+
+
+def _run_sqlite(expression: str, rows: Sequence[Row]) -> list[Any]:
+    names = list(rows[0])
+    columns = ", ".join('"' + name.replace('"', '""') + '"' for name in names) or "unused"
+    slots = ", ".join("?" * len(names)) or "NULL"
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE witness ({columns})")
+        values = (tuple(row.values()) for row in rows)
+        database.executemany(f"INSERT INTO witness VALUES ({slots})", values)
+        return [answer for (answer,) in database.execute(f"SELECT {expression} FROM witness")]

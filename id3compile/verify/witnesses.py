@@ -1,73 +1,126 @@
-"""Rows that between them try every decision of a tree. They come from the tree, not the IR."""
+"""Rows that between them try every decision of a tree, where a wrong one would show."""
 
-import math
-from collections.abc import Iterator
-from datetime import date, timedelta
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
-from id3compile.model.column import Column
-from id3compile.model.tree import Split, Threshold, Tree
+from id3compile.model.interpreter import Interpreter
+from id3compile.model.tree import Split, Tree
+from id3compile.verify import probes
+from id3compile.verify.contrast import Contrasts
+from id3compile.verify.regions import Atlas, Menu, Regions
 
 Row = dict[str, Any]
 
-
-def make_witnesses(tree: Tree) -> list[Row]:
-    """At each split: both sides of each threshold, each category, a blank, an unseen value."""
-    unseen = {name: _unseen(column) for name, column in tree.columns.items()}
-    first: Row = {name: _any_value(column) for name, column in tree.columns.items()}
-    rows = [first]
-    arrivals = {0: first}
-    for index, split in enumerate(tree.nodes):
-        if index not in arrivals or not isinstance(split, Split):
-            continue
-        row = arrivals.pop(index)
-        name, children = split.column, tree.children[index]
-        if tree.columns[name].ordered and not split.thresholds:
-            arrivals[children[0]] = row
-        for value, branch in _probes(split, tree.columns[name], unseen[name]):
-            probe = {**row, name: value}
-            rows.append(probe)
-            arrivals.setdefault(children[branch], probe)
-    return rows
+# How a column is read hardly varies by split, so rare values are tried at its first few.
+_SPLITS_WITH_RARE_VALUES = 8
+# Past this many exits, a value is set against the likeliest wrong ones only.
+_MOST_RIVALS = 6
 
 
-def _probes(split: Split, column: Column, unseen: Any) -> Iterator[tuple[Any, int]]:
-    """Values with the branch that each should take. A branch's first also serves below it."""
-    for branch, threshold in enumerate(split.thresholds):
-        yield threshold, branch
-        yield _beside(threshold, -1), branch
-        yield _beside(threshold, 1), branch + 1
-    for branch, group in enumerate(split.groups):
-        for value in group:
-            yield value, branch
-            if column.spellings or column.kind == "boolean":
-                yield from ((text, branch) for text in column.texts.get(value, ()) if text != value)
-    for blank in (None, *column.texts[None]):
-        yield blank, split.fallback if split.missing is None else split.missing
-    if split.groups:
-        yield unseen, split.fallback
+class Witnesses(Sequence[Row]):
+    """Rows are built as they are read, as they could otherwise fill memory."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter = interpreter
+        self.atlas = Atlas(interpreter.tree)
+        self._usual = {name: d.example(d.everything) for name, d in self.atlas.domains.items()}
+        # Values that differ from the usual, then a column, and each value to give it in turn.
+        self._runs: list[tuple[Row, str, list[Any]]] = []
+        # Rows that must be refused.
+        self.unreadable: list[Row] = []
+        self.incomplete: list[Row] = []
+        self._blanks = {n: probes.blank_forms(c) for n, c in interpreter.tree.columns.items()}
+        self._add_splits()
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Row]:
+        yield dict(self._usual)
+        for given, name, values in self._runs:
+            shared = self._usual | given
+            for value in values:
+                row = shared.copy()
+                row[name] = value
+                yield row
+
+    def __getitem__(self, place: Any) -> Any:
+        place = range(len(self))[place]
+        if isinstance(place, range):
+            return [self[one] for one in place]
+        if place == 0:
+            return dict(self._usual)
+        run = bisect_right(self._starts, place) - 1
+        given, name, values = self._runs[run]
+        return {**self._usual, **given, name: values[place - self._starts[run]]}
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(values) for *_, values in self._runs), initial=1))
+
+    def _add_splits(self) -> None:
+        tree, paths, domains = self.interpreter.tree, self.atlas.paths, self.atlas.domains
+        visits: Counter[str] = Counter()
+        arrivals: dict[int, Row] = {0: {}}
+        for index, split in enumerate(tree.nodes):
+            if index not in arrivals or not isinstance(split, Split):
+                continue
+            given, name = arrivals.pop(index), split.column
+            rare = False
+            if name not in paths[index] and len(self.atlas.exits[index]) > 1:
+                visits[name] += 1
+                rare = visits[name] <= _SPLITS_WITH_RARE_VALUES
+            self._add_probes(index, split, given, self._probes(index, split, rare))
+            if rare:
+                row = self._usual | given
+                wrong = probes.unreadable_values(tree.columns[name])
+                self.unreadable += [{**row, name: value} for value in wrong]
+                self.incomplete.append({key: value for key, value in row.items() if key != name})
+            for child in tree.children[index]:
+                if child in paths and child in self.atlas.exits:
+                    arrivals[child] = {**given, name: domains[name].example(paths[child][name])}
+
+    def _probes(self, index: int, split: Split, rare: bool) -> Iterator[probes.Forms]:
+        column, domain = self.interpreter.forks[index].column, self.atlas.domains[split.column]
+        arriving = self.atlas.paths[index].get(split.column, domain.everything)
+        if isinstance(domain, Menu):
+            yield from probes.category_probes(split, column, domain, arriving, rare)
+        else:
+            yield from probes.threshold_probes(split, domain, arriving, rare)
+        if arriving & Menu.MISSING if isinstance(domain, Menu) else arriving.missing:
+            yield self._blanks[split.column]
+
+    def _add_probes(
+        self, index: int, split: Split, given: Row, values: Iterator[probes.Forms]
+    ) -> None:
+        fork, domains = self.interpreter.forks[index], self.atlas.domains
+        contrasts = Contrasts(self.interpreter, self.atlas, index)
+        ends = [child for child, _ in self.atlas.exits[index]]
+        runs: dict[tuple[Any, ...], list[Any]] = {}
+        for forms in values:
+            end = fork.follow(forms[0])
+            rivals = ends if len(ends) <= _MOST_RIVALS else self._rivals(index, end)
+            found: list[Regions | None] = [
+                contrasts.find(forms[0], end, rival) for rival in rivals if rival != end
+            ]
+            for key in dict.fromkeys([tuple(f.items()) for f in found if f]) or [()]:
+                runs.setdefault(key, []).extend(forms)
+        for narrowed, run in runs.items():
+            more = {name: domains[name].example(region) for name, region in narrowed}
+            self._runs.append((given | more if more else given, split.column, run))
+
+    def _rivals(self, index: int, end: int | None) -> list[int | None]:
+        """Where a value goes if a test drops it, or if the next test takes it."""
+        fork = self.interpreter.forks[index]
+        place = len(fork.children) if end is None else bisect_right(fork.children, end)
+        largest = self.atlas.exits[index][-1][0]
+        neighbours = fork.children[max(place - 2, 0) : place + 1]
+        return [*neighbours, fork.unlisted, fork.missing, largest, fork.children[-1]]
 
 
-def _beside(threshold: Threshold, direction: int) -> Threshold:
-    if isinstance(threshold, float):
-        return math.nextafter(threshold, direction * math.inf)
-    try:
-        return (date.fromisoformat(threshold) + timedelta(direction)).isoformat()
-    except OverflowError:
-        return threshold
-
-
-def _any_value(column: Column) -> Any:
-    if column.categories:
-        return column.categories[0]
-    return "2000-01-01" if column.kind == "date" else 0.0
-
-
-def _unseen(column: Column) -> Any:
-    if column.kind == "number":
-        taken = set(column.categories)
-        return next(float(n) for n in range(len(taken) + 1) if n not in taken)
-    text = "unseen"
-    while text in column.meanings:
-        text += "?"
-    return text
+def make_witnesses(tree: Tree) -> Sequence[Row]:
+    return Witnesses(Interpreter(tree))

@@ -1,0 +1,107 @@
+"""What to ask of generated code, and the interpreter's answers to mark it by."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from id3compile.errors import VerificationError
+from id3compile.ir.program import Program
+from id3compile.model.column import Label
+from id3compile.model.storage import class_key
+from id3compile.verify.runners import Answers, Refusal
+from id3compile.verify.witnesses import Row, Witnesses
+
+# Probabilities cost a number for each class, so with very many only some leaves are asked.
+_MOST_PROBABILITIES = 200_000
+
+
+class Exam:
+    def __init__(
+        self,
+        program: Program,
+        rows: Witnesses,
+        leaves: list[int | None],
+        samples: dict[int | None, Row],
+    ) -> None:
+        self._program, self._tree = program, program.tree
+        stride = 1 + len(samples) * len(program.classes) // _MOST_PROBABILITIES
+        self._leaves = {
+            "label": leaves,
+            "rule": leaves,
+            "explanation": [*samples],
+            "probabilities": [*samples][::stride],
+        }
+        self.questions: dict[str, Sequence[Row]] = {
+            "label": rows,
+            "rule": rows,
+            "explanation": [*samples.values()],
+            "probabilities": [*samples.values()][::stride],
+            "refusal": [*rows.unreadable, *rows.incomplete],
+        }
+
+    def mark(self, target: str, answers: Answers | None, whole: bool) -> int:
+        """Raise on a wrong answer, or return the number of witness rows."""
+        if answers is None:
+            return 0
+        for asked, rows in self.questions.items():
+            if asked not in answers:
+                if whole or asked == "label":
+                    raise VerificationError(f"The generated {target} offers no {asked}.")
+                continue
+            expected = self._expected(asked, keys_as_text=target == "javascript")
+            for place, (answer, right) in enumerate(zip(answers[asked], expected, strict=True)):
+                if answer is not right and not _agree(answer, right):
+                    raise VerificationError(
+                        f"The generated {target} gives {_show(answer)} and the model "
+                        f"{_show(right)} for {rows[place]}."
+                    )
+        return len(self.questions["label"])
+
+    def _expected(self, asked: str, keys_as_text: bool) -> list[Any]:
+        def by_class(values: Mapping[Label, float]) -> Mapping[Any, float]:
+            return {class_key(k): n for k, n in values.items()} if keys_as_text else values
+
+        @cache
+        def answer(index: int | None) -> Any:
+            if index is None:
+                return None
+            leaf, number = tree.leaves[index], tree.rule_numbers[index]
+            if asked in ("label", "rule"):
+                return leaf.label if asked == "label" else number
+            if asked == "probabilities":
+                return by_class(tree.probabilities(leaf.evidence)) if leaf.evidence else _REFUSED
+            rule = self._program.rules[number - 1]
+            when = " and ".join(map(self._program.word, rule.conditions)) or rule.when
+            counts = by_class(leaf.counts)
+            return {"rule": number, "when": when, "label": leaf.label, "counts": counts}
+
+        tree = self._tree
+        if asked == "refusal":
+            return [_REFUSED] * len(self.questions[asked])
+        return list(map(answer, self._leaves[asked]))
+
+
+_REFUSED = Refusal("")
+
+
+def _agree(answer: Any, right: Any) -> bool:
+    if type(answer) is not type(right):
+        return False
+    if isinstance(right, dict) and answer != right:
+        return answer.keys() == right.keys() and all(
+            _close(answer[key], value) for key, value in right.items()
+        )
+    return right is _REFUSED or bool(answer == right)
+
+
+def _close(answer: Any, right: Any) -> bool:
+    """Languages sum weights with different rounding."""
+    if isinstance(right, float) and isinstance(answer, int | float):
+        return abs(answer - right) < 1e-12
+    return bool(answer == right)
+
+
+def _show(answer: Any) -> str:
+    if isinstance(answer, Refusal):
+        return f"an error ({answer.message})" if answer.message else "an error"
+    return repr(answer)

@@ -1,0 +1,91 @@
+"""The values to try at a split. Each comes as a list of the forms in which it may be stored."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from id3compile.model.column import Column, Value
+from id3compile.model.tree import Split
+from id3compile.verify.regions import Menu, Region, Scale, Span
+
+Forms = list[Any]
+
+_UNLISTED_CATEGORIES = 4
+_SMALL_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+
+
+def blank_forms(column: Column) -> Forms:
+    forms = [None, *column.texts[None], *column.blank_values]
+    if column.kind == "number":
+        forms += map(repr, column.blank_values)
+    elif column.kind == "date":
+        forms += [f"{day} 12:00:00" for day in column.blank_values]
+    return list(dict.fromkeys([*forms, math.nan]))
+
+
+def threshold_probes(split: Split, scale: Scale, arriving: Span, rare: bool) -> Iterator[Forms]:
+    """Each threshold, the next value up, and one further down as text; with `rare`, the ends."""
+    bounds = (None, *split.thresholds, None)
+    for branch in range(split.value_branches):
+        span = arriving & scale.between(bounds[branch], bounds[branch + 1], False)
+        if not span:
+            continue
+        places = [span.low] * (branch > 0 or rare)
+        if branch < len(split.thresholds):
+            places.append(span.high)
+            if span.low < span.high:
+                yield [_inside(scale, span)]
+        elif rare:
+            places.append(span.high)
+        values: Forms = [*map(scale.value, places)]
+        for value in values or [scale.example(span)]:
+            yield [value, f"{value}T23:59:59"] if scale.dated else [value]
+
+
+def _inside(scale: Scale, span: Span) -> Any:
+    # Sixteenths, as every engine reads those from text exactly.
+    if not scale.dated and abs(span.high) < 1e9:
+        number = (math.ceil(span.high * 16) - 1) / 16
+        if number >= span.low:
+            return repr(number)
+    return scale.value(scale.beside(span.high, -1))
+
+
+def category_probes(
+    split: Split, column: Column, menu: Menu, arriving: Region, rare: bool
+) -> Iterator[Forms]:
+    """Each listed category, a few unlisted ones and an unseen one; with `rare`, near misses."""
+    listed = arriving & menu.among(value for group in split.groups for value in group)
+    unlisted = arriving & ~(listed | menu.MISSING | menu.UNSEEN)
+    for category in (*menu.within(listed), *islice(menu.within(unlisted), _UNLISTED_CATEGORIES)):
+        yield _category_forms(column, category)
+    if arriving & menu.UNSEEN:
+        near = _near_misses(column, split) if rare else ()
+        yield [menu.unseen, *near]
+
+
+def _category_forms(column: Column, category: Value) -> Forms:
+    if column.kind == "number":
+        return [category, str(category)] if isinstance(category, int) else [category]
+    texts = column.texts[category]
+    if column.kind == "boolean":
+        return [category, int(category), *texts]
+    if column.holds_codes:
+        return [*texts, *(int(text) for text in texts if _SMALL_INTEGER.fullmatch(text))]
+    return texts
+
+
+def _near_misses(column: Column, split: Split) -> list[Any]:
+    """Unseen text that a careless comparison would take for a category."""
+    if column.kind == "number":
+        return []
+    texts = [str(group[0]) for group in split.groups[:_UNLISTED_CATEGORIES]]
+    near = (form for text in texts for form in (text.swapcase(), f"{text} ", f"0{text}"))
+    return [text for text in dict.fromkeys(near) if text not in column.meanings]
+
+
+def unreadable_values(column: Column) -> list[str]:
+    wrong = {"number": ["12O"], "date": ["2023-02-29", "soon"]}.get(column.kind, [])
+    return [text for text in wrong if text not in column.meanings]

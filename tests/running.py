@@ -1,0 +1,116 @@
+"""Run generated code as its users do, with none of the verifier's machinery."""
+
+import fcntl
+import json
+import math
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from id3compile.errors import RecordError
+from id3compile.ir.program import flatten
+from id3compile.model.interpreter import Interpreter
+from id3compile.options import Output
+from id3compile.targets.registry import generate
+from tests.support import ROOT
+
+ERROR = {"error": True}
+TESTS = ROOT / "tests"
+
+
+def unverified(tree, target, **options):
+    return generate(flatten(tree), Output(target=target, **options))
+
+
+def outcomes(function, records, errors=ValueError):
+    def outcome(record):
+        try:
+            return function(record)
+        except errors:
+            return ERROR
+
+    return [outcome(record) for record in records]
+
+
+def expected_labels(tree, records):
+    return outcomes(Interpreter(tree).predict, records, RecordError)
+
+
+def load_python(source):
+    module = {"__name__": "rules"}
+    exec(source, module)
+    return module
+
+
+def run_sqlite(expression, records):
+    columns = ", ".join(f"? AS `{name.replace('`', '``')}`" for name in records[0]) or "1"
+    query = f"SELECT {expression} FROM (SELECT {columns})"
+    with closing(sqlite3.connect(":memory:")) as database:
+        return outcomes(
+            lambda record: database.execute(query, [*record.values()]).fetchone()[0],
+            records,
+            sqlite3.OperationalError,
+        )
+
+
+def run_json_rules(text, records):
+    """A reader written from the schema alone. Each record gets every rule that it matches."""
+    document = json.loads(text)
+    columns = {column["name"]: column for column in document["columns"]}
+
+    def read(cell, column):
+        if cell is None or cell != cell:
+            return None
+        cell = str(cell) if column["kind"] in ("text", "date") else cell
+        value = column["spellings"].get(cell, cell)
+        if value is not None and column["kind"] in ("number", "date"):
+            value = float(value) if column["kind"] == "number" else value[:10]
+        return None if value != value or value in column.get("blank_values", ()) else value
+
+    def listed(values):
+        return document["sets"][values["set"]] if isinstance(values, dict) else values
+
+    def meets(condition, value):
+        if value is None:
+            return condition["missing"]
+        return (
+            ("in" not in condition or value in listed(condition["in"]))
+            and value not in listed(condition.get("not_in", []))
+            and ("above" not in condition or value > condition["above"])
+            and ("at_most" not in condition or value <= condition["at_most"])
+        )
+
+    def matches(record):
+        values = {name: read(record[name], column) for name, column in columns.items()}
+        rules = document["rules"]
+        return [r for r in rules if all(meets(c, values[c["column"]]) for c in r["when"])]
+
+    return [matches(record) for record in records]
+
+
+def _sendable(value):
+    infinite = isinstance(value, float) and not math.isfinite(value)
+    return {"$number": json.dumps(value)} if infinite else value
+
+
+@pytest.fixture(scope="session")
+def node():
+    """`node(records, logic=text)` runs json-logic-js; `node(records, module=text)`, a module."""
+    with (TESTS / "package.json").open() as manifest:
+        fcntl.flock(manifest, fcntl.LOCK_EX)
+        if not (TESTS / "node_modules" / "json-logic-js").exists():
+            install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
+            subprocess.run(install, cwd=TESTS, check=True, timeout=300)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["node", TESTS / "node.js"], **pipes) as process:
+
+        def ask(records, messages=False, **code):
+            sent = [{name: _sendable(value) for name, value in r.items()} for r in records]
+            process.stdin.write(json.dumps({"records": sent, **code}).encode() + b"\n")
+            process.stdin.flush()
+            answers = json.loads(process.stdout.readline())
+            return [ERROR if isinstance(a, dict) and not messages else a for a in answers]
+
+        yield ask

@@ -1,120 +1,228 @@
-"""Give a column its type, judging by all of its cells."""
+"""Give a column its type, judging by all of its distinct cells."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from id3compile.data.raw import RawTable
+from id3compile.data import spellings as spelled
+from id3compile.data.cells import Cells, Numbers, Texts
+from id3compile.data.names import declared_kind
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Kind, Value
+from id3compile.options.reading import TableOptions
 
-MISSING_AMONG_NUMBERS = {"", "na", "n/a", "nan", "null", "none", "?"}
+if TYPE_CHECKING:
+    import polars as pl
 
-# Up to this many distinct values, numbers mixed with words are a list, as in 2, 3, 4, 5more.
+# Up to this many distinct values, numbers mixed with words may be a list, as in 2, 3, 4, 5more.
 SHORT_LIST = 20
 
-# The ordinal of 1970-01-01, from which polars counts days.
-_EPOCH = 719_163
+# Enough cells to see that a column is not mostly numbers or dates without reading every one.
+_STARTS_LIKE_A_NUMBER = re.compile(r"^[^\w\n]{0,3}\d|^.{3,15}\d,?[- ]\d\d", re.MULTILINE)
 
 
 class TypedColumn(NamedTuple):
     column: Column
     # Ordered: float64, NaN for missing, a date as its ordinal.
-    # Otherwise: places in `column.categories`, and one past the last for missing.
+    # Otherwise: places in `column.categories`, and one past the last for missing, in the
+    # narrowest unsigned type. Either may be a read-only view of the user's data.
     values: NDArray[Any]
 
 
-def type_column(raw: RawTable, cells: pl.Series, categorical: bool) -> TypedColumn:
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
-        raise DataError(f"{raw.origin}: column {cells.name!r} holds {cells.dtype}. Ignore it.")
-    if cells.dtype.is_numeric() and not (cells.dtype.is_integer() and _too_long(cells)):
-        return _numbers(cells.name, cells.cast(pl.Float64).to_numpy(), {}, categorical)
-    cells = cells.cast(pl.String)
-    return (
-        _numbers_from_text(raw, cells, categorical)
-        or (None if categorical else _dates_from_text(cells))
-        or _categories_from_text(cells)
-    )
+@dataclass
+class Typist:
+    """Types the columns of one table."""
 
+    options: TableOptions
+    # The file and the line of a row, for messages.
+    place: Callable[[int], str]
+    separator: str = ","
+    notes: list[str] = field(default_factory=list)
 
-def _too_long(numbers: pl.Series) -> bool:
-    """Integers past 2^53 are codes: as floats, neighbours would become equal."""
-    return bool((numbers.cast(pl.Float64).abs() >= 2.0**53).any())
+    def type_column(self, name: str, cells: Cells) -> TypedColumn:
+        kind = declared_kind(name, self.options)
+        if isinstance(cells, Numbers):
+            return self._from_numbers(name, cells)
+        # The cells that are not blank, and what they say without their padding.
+        blank = spelled.BLANK_WORDS.union(self.options.missing)
+        filled = {
+            text: bare
+            for text in cells.texts
+            if (bare := text.strip()) not in blank and bare.lower() not in spelled.BLANK_WORDS
+        }
+        match kind or self._choose_kind(name, cells, filled):
+            case "number":
+                return self._numbers(name, cells, filled)
+            case "date":
+                return self._dates(name, cells, filled)
+            case "boolean":
+                return self._booleans(name, cells, filled)
+        missing = {"", *self.options.missing}
+        meanings = [None if (bare := text.strip()) in missing else bare for text in cells.texts]
+        return _categories(name, "text", cells, meanings)
 
+    def _choose_kind(self, name: str, cells: Texts, filled: dict[str, str]) -> Kind:
+        """A kind that some cells do not fit is chosen where they look like mistakes."""
+        if not filled:
+            return "text"
+        if all(bare.lower() in spelled.TRUTHS for bare in filled.values()):
+            return "boolean"
+        if not _STARTS_LIKE_A_NUMBER.search("\n".join(filled.values())):
+            return "text"
+        numbers = [text for text, bare in filled.items() if spelled.NUMBER.fullmatch(bare)]
+        if any(map(_is_code, numbers)):
+            return "text"
+        if len(numbers) == len(filled):
+            return "number"
+        if name in self.options.categorical:
+            return "text"
+        words = filled.keys() - numbers
+        dates = [text for text in words if spelled.read_date(filled[text])]
+        if len(dates) == len(filled) or (
+            dates and _are_strays(filled.keys() - dates, dates, cells)
+        ):
+            return "date"
+        self._refuse_notation(name, cells, words.difference(dates), len(numbers) + len(dates))
+        if len(numbers) <= SHORT_LIST and all(spelled.BAND.fullmatch(filled[w]) for w in words):
+            return "text"
+        return "number" if _are_strays(words, numbers, cells) else "text"
 
-def _is_blank(text: str) -> bool:
-    return text.strip().lower() in MISSING_AMONG_NUMBERS
+    def _refuse_notation(self, name: str, cells: Texts, words: set[str], readable: int) -> None:
+        """Numbers and dates that generated code could not read must not become categories."""
+        allowed_others = (len(words) + readable) // 5
+        odd = {}
+        for count, text in enumerate(words, 1):
+            if found := spelled.notation(text):
+                odd[text] = found
+            elif count - len(odd) > allowed_others:
+                return
+        # A few such as `5%` and `10%` are as good as any other categories.
+        if len(odd) + readable > SHORT_LIST // 2 or set(odd.values()) != {spelled.DECORATED}:
+            self._refuse(name, cells, odd, "number")
 
-
-def _numbers_from_text(raw: RawTable, cells: pl.Series, categorical: bool) -> TypedColumn | None:
-    numbers = cells.cast(pl.Float64, strict=False)
-    if numbers.null_count() > cells.null_count():
-        if not cells.str.contains(r"^\s*[-+]?\.?\d").any():
-            return None
-        numbers = cells.str.strip_chars().cast(pl.Float64, strict=False)
-    numbers = numbers.fill_nan(None)
-    others = cells.filter(numbers.is_null()).drop_nulls().unique().sort().to_list()
-    if numbers.null_count() == len(cells) or cells.str.contains(r"^\s*[-+]?0\d").any():
-        return None
-    if words := [text for text in others if not _is_blank(text)]:
-        stray = cells.is_in(words)
-        if not categorical and numbers.n_unique() > SHORT_LIST and stray.sum() < 0.1 * len(cells):
-            row = stray.arg_true()[0]
+    def _refuse(self, name: str, cells: Texts, unreadable: Iterable[str], kind: Kind) -> None:
+        if unreadable := list(unreadable):
+            row, text = cells.first(unreadable)
             raise DataError(
-                f"{raw.origin}, {raw.locate([row])[0]}: column {cells.name!r} holds numbers, but "
-                f"this cell is {cells[row]!r}. Correct it, or declare the column's type with "
-                f"--categorical {cells.name!r}."
+                f"{self.place(row)}, column {name!r}: {spelled.explain(text, kind)}, or declare "
+                f"the column's type with --categorical {name!r}, or leave it out with --ignore."
             )
-        return None
-    if _too_long(numbers) and cells.str.contains(r"^\s*[-+]?\d{16,}\s*$").any():
-        return None
-    return _numbers(cells.name, numbers.to_numpy(), dict.fromkeys(others), categorical)
+
+    def _numbers(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+        unreadable = (text for text, bare in filled.items() if not spelled.NUMBER.fullmatch(bare))
+        self._refuse(name, cells, unreadable, "number")
+        doubtful = spelled.grouped_by_points(filled.values(), self.separator)
+        if doubtful and not self.options.decimal_point:
+            row, text = cells.first(text for text in filled if "." in text)
+            raise DataError(f"{self.place(row)}, column {name!r}: {spelled.explain_points(text)}.")
+        values = [float(filled.get(text, "nan")) for text in cells.texts]
+        blanks = [text for text in cells.texts if text not in filled]
+        return self._from_numbers(name, Numbers(cells.spread(np.array(values)), blanks))
+
+    def _dates(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+        days = {text: spelled.read_date(bare) for text, bare in filled.items()}
+        self._refuse(name, cells, (text for text, day in days.items() if not day), "date")
+        values = cells.spread(np.array([days.get(text, math.nan) for text in cells.texts], float))
+        blanks = [text for text in cells.texts if text not in filled]
+        has_times = any(bare[11:19].strip("0:") for bare in filled.values())
+        return self._from_numbers(name, Numbers(values, blanks, True, has_times))
+
+    def _booleans(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+        truths = {text: spelled.LOOSE_TRUTHS.get(bare.lower()) for text, bare in filled.items()}
+        self._refuse(name, cells, (text for text in truths if truths[text] is None), "boolean")
+        return _categories(name, "boolean", cells, list(map(truths.get, cells.texts)))
+
+    def _from_numbers(self, name: str, cells: Numbers) -> TypedColumn:
+        values, options, blanks = cells.values, self.options, {"", *cells.blanks}
+        markers = spelled.missing_numbers(options)
+        if cells.are_dates:
+            markers = {day: text for text in options.missing if (day := spelled.read_date(text))}
+        for marker, text in markers.items():
+            values = np.where(values == marker, np.nan, values)
+            blanks.add(text)
+        spellings: dict[str, Value | None] = {}
+        if markers or math.isnan(values.min(initial=0)):
+            spellings = dict.fromkeys(sorted(blanks))
+        if cells.has_times:
+            self.notes.append(f"Column {name!r} is compared by day; its times are dropped.")
+        if cells.are_dates:
+            return TypedColumn(Column(name, "date", spellings=spellings), values)
+        declared = name in options.number
+        if name not in options.categorical and (declared or not _are_bits(values)):
+            return TypedColumn(Column(name, "number", spellings=spellings), values)
+        if np.isinf(values).any():
+            row = int(np.isinf(values).argmax())
+            raise DataError(f"{self.place(row)}, column {name!r}: infinity is not a category.")
+        distinct = np.unique(values)
+        distinct = distinct[~np.isnan(distinct)]
+        categories = tuple(
+            int(v) if v.is_integer() and abs(v) < 2**53 else v for v in distinct.tolist()
+        )
+        column = Column(name, "number" if categories else "text", categories, spellings)
+        return TypedColumn(column, _places(distinct, values))
 
 
-def _numbers(
-    name: str, values: NDArray[np.float64], spellings: dict[str, Value | None], categorical: bool
-) -> TypedColumn:
-    missing = np.isnan(values)
-    if missing.any():
-        spellings = {"": None} | spellings
-    if not categorical and not ((values == 0) | (values == 1) | missing).all():
-        return TypedColumn(Column(name, "number", spellings=spellings), values)
-    distinct = np.unique(values[~missing])
-    if not np.isfinite(distinct).all():
-        raise DataError(f"Column {name!r} holds an infinity, which cannot be a category.")
-    categories = tuple(
-        int(v) if v.is_integer() and abs(v) < 2**53 else v for v in distinct.tolist()
+def describe_column(
+    name: str, distinct: pl.Series, counts: Sequence[int], options: TableOptions, origin: str
+) -> Column:
+    """The type of a column that is known only by its distinct values and their counts."""
+    from id3compile.data.gather import gather_groups
+
+    cells = gather_groups(name, distinct, counts, options, origin)
+    return Typist(options, lambda _: origin).type_column(name, cells).column
+
+
+def _is_code(number: str) -> bool:
+    """As floats, `007` would equal `7`, and neighbours past 2^53 each other."""
+    if re.match(spelled.ZERO_PADDED, number):
+        return True
+    return (
+        len(number) > 15 and number.strip().lstrip("+-").isdigit() and abs(float(number)) >= 2**53
     )
-    column = Column(name, "number" if categories else "text", categories, spellings)
-    return TypedColumn(column, np.searchsorted(distinct, values).astype(np.int32))
 
 
-def _dates_from_text(cells: pl.Series) -> TypedColumn | None:
-    dated = cells.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[T ])")
-    if not dated.any():
-        return None
-    days = cells.set(~dated.fill_null(False), None).str.head(10).str.to_date(strict=False)
-    others = cells.filter(days.is_null()).fill_null("").unique().sort().to_list()
-    if not all(map(_is_blank, others)):
-        return None
-    column = Column(cells.name, "date", spellings=dict.fromkeys(others))
-    return TypedColumn(column, days.to_physical().cast(pl.Float64).to_numpy() + _EPOCH)
+def _are_strays(words: Collection[str], readable: Collection[str], cells: Texts) -> bool:
+    """Whether a few words are out of place among numbers or dates, or the column is a mixture."""
+    if len(readable) > SHORT_LIST and 10 * len(words) <= len(readable):
+        return True
+    counts = cells.counts()
+    strays, others = sum(counts[text] for text in words), sum(counts[text] for text in readable)
+    if len(readable) > SHORT_LIST:
+        return 9 * strays < others
+    # In a short list a word is a member, unless it is far rarer than the numbers are.
+    if len(words) == strays == 1 and len(readable) >= 5:
+        return True
+    return len(words) <= 2 and strays <= 2 and 10 * strays < others
 
 
-def _categories_from_text(cells: pl.Series) -> TypedColumn:
-    texts: list[str] = cells.drop_nulls().unique().sort().to_list()
-    meanings: dict[str, Any] = {text: text.strip() or None for text in texts}
-    kind: Kind = "text"
-    words = {text.strip().lower() for text in texts if not _is_blank(text)}
-    if words and words <= {"true", "false"}:
-        kind = "boolean"
-        meanings = {t: None if _is_blank(t) else t.strip().lower() == "true" for t in texts}
-    categories = tuple(sorted(set(meanings.values()) - {None}))
-    known = Column(cells.name, kind, categories).meanings if kind == "boolean" else {"": None}
-    spellings = {t: value for t, value in meanings.items() if t != value and t not in known}
+def _are_bits(values: NDArray[np.float64]) -> bool:
+    """Whether all are 0, 1 or missing. The first few usually settle it."""
+    return all(((v == 0) | (v == 1) | (v != v)).all() for v in (values[:64], values))
+
+
+def _places(distinct: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[Any]:
+    if len(distinct) > 16:
+        return np.searchsorted(distinct, values).astype(np.min_scalar_type(len(distinct)))
+    places = np.full(len(values), len(distinct), np.uint8)
+    for value in distinct:  # Several times as fast as a search, for so few.
+        places -= values <= value
+    return places
+
+
+def _categories(name: str, kind: Kind, cells: Texts, meanings: list[Any]) -> TypedColumn:
+    categories = tuple(sorted(set(meanings) - {None}))
+    spellings = {}
+    if meanings != cells.texts:
+        known = Column(name, kind, categories).meanings if kind == "boolean" else {"": None}
+        pairs = zip(cells.texts, meanings, strict=True)
+        spellings = dict(sorted((t, value) for t, value in pairs if t != value and t not in known))
     places = {category: place for place, category in enumerate((*categories, None))}
-    recode = np.array([places[value] for value in (*meanings.values(), None)], np.int32)
-    codes = cells.cast(pl.Enum(texts)).to_physical().cast(pl.Int32).fill_null(len(texts))
-    return TypedColumn(Column(cells.name, kind, categories, spellings), recode[codes.to_numpy()])
+    recode = np.array([places[value] for value in meanings], np.min_scalar_type(len(categories)))
+    return TypedColumn(Column(name, kind, categories, spellings), cells.spread(recode))

@@ -1,28 +1,72 @@
 """Cells as they were read, before their columns have types."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
 
-import polars as pl
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from id3compile.errors import DataError
 
+if TYPE_CHECKING:
+    import polars as pl
 
-def _by_position(rows: Sequence[int]) -> list[str]:
-    return [f"row {row + 1}" for row in rows]
+Locate = Callable[[Sequence[int]], list[str]]
+TextColumns = dict[str, Sequence[str | None]]
+
+
+def numbered(noun: str, numbers: Sequence[int]) -> Locate:
+    return lambda rows: [f"{noun} {numbers[row]}" for row in rows]
+
+
+def by_position(first: int = 0) -> Locate:
+    return lambda rows: [f"row {first + row + 1}" for row in rows]
 
 
 @dataclass
 class RawTable:
-    frame: pl.DataFrame
+    # Plain lists spare a small file the time that importing polars takes.
+    cells: pl.DataFrame | TextColumns
     # The file, for messages.
     origin: str = "The data"
-    # Where some rows stand in the source, as "line 3". It may be slow: only messages use it.
-    locate: Callable[[Sequence[int]], list[str]] = _by_position
+    # Where some rows stand in the source, as "line 3".
+    locate: Locate = field(default_factory=by_position)
+    # What stood between the cells, if they came from CSV.
+    separator: str = ","
+    notes: list[str] = field(default_factory=list)
+    # Columns with a list or a mapping for a cell, and the first such row. They hold it printed.
+    nested: dict[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        if isinstance(self.cells, dict):
+            return len(next(iter(self.cells.values()), ()))
+        return len(self.cells)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells) if isinstance(self.cells, dict) else self.cells.columns
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        import polars as pl
+
+        if not isinstance(self.cells, dict):
+            return self.cells
+        columns = {name: pl.Series(name, cells, pl.String) for name, cells in self.cells.items()}
+        return pl.DataFrame(columns)
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, {self.locate([row])[0]}"
+
+    def check_flat(self, name: str) -> None:
+        if name in self.nested:
+            raise DataError(
+                f"{self.place(self.nested[name])}: column {name!r} holds a list or a mapping, "
+                f"but a cell is one value. Flatten it, or use --ignore {name!r}."
+            )
 
 
-def check_names(names: Sequence[str], origin: str) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise DataError(f"{origin} has {count} columns named {name!r}. Rename all but one.")
+def transpose(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> TextColumns:
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return {n: [cell or None for cell in cells] for n, cells in zip(names, columns, strict=True)}

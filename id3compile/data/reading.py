@@ -1,29 +1,91 @@
-"""Anything that a user may call data, as a raw table."""
+"""Anything that a user may call data, as raw tables."""
 
 import os
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from id3compile.data.raw import RawTable
-from id3compile.errors import DataError
+from id3compile.data.formats import format_of
+from id3compile.data.raw import Locate, RawTable
+from id3compile.data.source import Source
 from id3compile.options import ReadOptions
+
+# Each call starts again from the first row.
+Batches = Callable[[], Iterable[RawTable]]
+
+JSON_BATCH_ROWS = 20_000
+PARQUET_BATCH_ROWS = 1 << 18
+
+
+def read_batches(data: Any, options: ReadOptions) -> Iterator[RawTable]:
+    """One batch or more, with the same columns. Large formats take bounded memory."""
+    if isinstance(data, RawTable):
+        yield data
+    elif isinstance(data, str | os.PathLike):
+        yield from _read_file(Source(Path(data), options.encoding), options, JSON_BATCH_ROWS)
+    else:
+        from id3compile.data.objects import read_object
+
+        yield read_object(data, options.columns)
+
+
+def repeatable_batches(data: Any, options: ReadOptions) -> Batches:
+    if not isinstance(data, str | os.PathLike):
+        return cache(lambda: list(read_batches(data, options)))
+    source = Source(Path(data), options.encoding, reopenable=True)
+    return lambda: _read_file(source, options, None)
 
 
 def read_raw(data: Any, options: ReadOptions) -> RawTable:
-    if not isinstance(data, str | os.PathLike):
-        from id3compile.data.objects import read_object
+    """The whole table at once."""
+    first, *rest = batches = list(repeatable_batches(data, options)())
+    if not rest:
+        return first
+    import polars as pl
 
-        return read_object(data, options.columns)
-    path = Path(data)
-    try:
-        if path.suffix.lower() in (".yaml", ".yml"):
+    frame = pl.concat([batch.frame for batch in batches])
+    locate = join_locators([(len(batch), batch.locate) for batch in batches])
+    return RawTable(frame, first.origin, locate, first.separator, first.notes)
+
+
+def join_locators(parts: Sequence[tuple[int, Locate]]) -> Locate:
+    """One for the whole table, from each batch's length and its own."""
+    starts = [0, *accumulate(length for length, _ in parts)]
+
+    def locate(row: int) -> str:
+        batch = bisect_right(starts, row) - 1
+        return parts[batch][1]([row - starts[batch]])[0]
+
+    return lambda rows: [locate(row) for row in rows]
+
+
+def _read_file(source: Source, options: ReadOptions, json_rows: int | None) -> Iterator[RawTable]:
+    """Each reader is imported when it is needed, with the library that it stands on."""
+    match options.input_format or format_of(source.path):
+        case "csv":
+            from id3compile.data.csv_file import read_csv
+
+            yield from read_csv(source, options)
+        case "yaml":
             from id3compile.data.yaml_file import read_yaml
 
-            return read_yaml(path)
-        from id3compile.data.csv_file import read_csv
+            yield read_yaml(source)
+        case "json":
+            from id3compile.data.json_file import read_json
 
-        return read_csv(path)
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except UnicodeError:
-        raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+            yield read_json(source)
+        case "jsonl":
+            from id3compile.data.json_file import read_json_lines
+
+            yield from read_json_lines(source, json_rows)
+        case "parquet":
+            from id3compile.data.parquet_file import read_parquet
+
+            yield from read_parquet(source, PARQUET_BATCH_ROWS)
+        case "xlsx":
+            from id3compile.data.workbook import read_workbook
+
+            yield read_workbook(source, options)

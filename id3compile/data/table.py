@@ -1,20 +1,28 @@
 """The typed table that the learner reads."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
+import msgspec
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from id3compile.data.infer import TypedColumn, type_column
-from id3compile.data.raw import RawTable
-from id3compile.data.reading import read_raw
-from id3compile.errors import DataError, suggest
-from id3compile.model.column import Label
-from id3compile.options import Options
+from id3compile import progress
+from id3compile.data import notes, stray_rows
+from id3compile.data.cells import Cells, Texts
+from id3compile.data.infer import TypedColumn, Typist
+from id3compile.data.label import type_label
+from id3compile.data.names import KINDS, ignored_columns, resolve_names
+from id3compile.data.raw import Locate, RawTable
+from id3compile.data.reading import Batches, join_locators, repeatable_batches
+from id3compile.errors import DataError
+from id3compile.model.column import Column, Label
+from id3compile.options.reading import TableOptions
+
+# Up to this many cells, plain Python is done before polars would have been imported.
+_SMALL_TABLE = 200_000
 
 
 @dataclass
@@ -23,56 +31,157 @@ class Table:
     label: str
     # Sorted.
     classes: tuple[Label, ...]
-    # Each row's place in `classes`.
-    targets: NDArray[np.int32]
+    # Each row's place in `classes`, in the narrowest unsigned type.
+    targets: NDArray[Any]
     inputs: dict[str, TypedColumn]
-    locate: Callable[[Sequence[int]], list[str]]
+    locate: Locate
     # Columns left out, with the reason.
     ignored: dict[str, str] = field(default_factory=dict)
     # Anything else that the user should hear about.
     notes: list[str] = field(default_factory=list)
+    # What each row counts for: finite, and above zero.
+    weights: NDArray[np.float64] | None = None
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
         return replace(
             self,
             targets=self.targets[rows],
             inputs={k: TypedColumn(v.column, v.values[rows]) for k, v in self.inputs.items()},
-            locate=lambda found: self.locate([int(rows[row]) for row in found]),
+            locate=_among(rows, self.locate),
+            weights=None if self.weights is None else self.weights[rows],
         )
 
 
-def read_table(data: Any, options: Options) -> Table:
-    return make_table(read_raw(data, options), options)
-
-
-def make_table(raw: RawTable, options: Options) -> Table:
-    names = raw.frame.columns
-    if raw.frame.is_empty():
-        raise DataError(f"{raw.origin} has no rows to learn from.")
-    label = names[-1] if options.label is None else options.label
-    for name in (label, *options.ignore, *options.keep, *options.categorical):
-        if name not in names:
-            raise DataError(f"{raw.origin} has no column {name!r}. {suggest(name, names)}")
-    ignored = {name: "as asked" for name in names if name in options.ignore and name != label}
-
-    def typed(name: str) -> TypedColumn:
-        return type_column(raw, raw.frame[name], name == label or name in options.categorical)
-
+def read_table(data: Any, options: TableOptions) -> Table:
+    """`data` is a path, a table in memory or a `RawTable`."""
+    batches = repeatable_batches(data, options)
+    first = next(rest := iter(batches()))
+    origin, names = first.origin, first.names
+    if not names:
+        raise DataError(f"{origin} has no rows to learn from.")
+    options = _with_stored_categories(first, resolve_names(names, options, origin))
+    ignored = ignored_columns(names, options)
     kept = [name for name in names if name not in ignored]
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        inputs = dict(zip(kept, pool.map(typed, kept), strict=True))
-    answers, targets = inputs.pop(label)
-    classes: tuple[Any, ...] = answers.categories
-    if any(isinstance(value, float) for value in classes):
-        raise DataError(
-            f"{raw.origin}: the label {label!r} looks like a measurement, and a tree predicts "
-            "classes. Choose another column with --label, or group the values into named bands."
-        )
-    table = Table(raw.origin, label, classes, targets, inputs, raw.locate, ignored)
-    labelled = np.flatnonzero(targets < len(classes))
-    if not len(labelled):
-        raise DataError(f"{raw.origin}: the label {label!r} is blank in every row.")
-    if len(labelled) < len(targets):
-        table = table.take(labelled)
-        table.notes.append(f"Left out {len(targets) - len(labelled):,} rows that have no label.")
+    for name in kept:
+        first.check_flat(name)
+    columns, locate = _gather(first, rest, batches, kept, options)
+    table = _type_table(columns, locate, first, options)
+    table.ignored = ignored
     return table
+
+
+def make_table(raw: RawTable, options: TableOptions) -> Table:
+    return read_table(raw, options)
+
+
+def declarations(columns: Iterable[Column]) -> dict[str, tuple[str, ...]]:
+    """The options that hold these columns to the types that they have."""
+    columns = list(columns)
+    options: dict[str, tuple[str, ...]] = {
+        kind: tuple(column.name for column in columns if column.kind == kind) for kind in KINDS
+    }
+    options["categorical"] = tuple(c.name for c in columns if c.kind == "number" and c.categories)
+    return {key: names for key, names in options.items() if names}
+
+
+def _with_stored_categories(raw: RawTable, options: TableOptions) -> TableOptions:
+    """A frame's categorical type says that its values have no order, even if they are numbers."""
+    if isinstance(raw.cells, dict):
+        return options
+    import polars as pl
+
+    stored = [
+        name for name, dtype in raw.cells.schema.items() if dtype in (pl.Categorical, pl.Enum)
+    ]
+    unordered = set(stored).difference(options.number, options.date, [options.label])
+    return msgspec.structs.replace(options, categorical=(*options.categorical, *unordered))
+
+
+def _gather(
+    first: RawTable,
+    rest: Iterator[RawTable],
+    batches: Batches,
+    names: Sequence[str],
+    options: TableOptions,
+) -> tuple[dict[str, Cells], Locate]:
+    if isinstance(first.cells, dict) and len(first) * len(names) <= _SMALL_TABLE:
+        if (second := next(rest, None)) is None:
+            if not len(first):
+                raise DataError(f"{first.origin} has no rows to learn from.")
+            return {name: Texts.of(first.cells[name]) for name in names}, first.locate
+        rest = chain([second], rest)
+    from id3compile.data.gather import gather
+
+    parts: list[tuple[int, Locate]] = []
+
+    def noted(advance: Callable[[int], object]) -> Iterator[RawTable]:
+        for batch in chain([first], rest):
+            parts.append((len(batch), batch.locate))
+            advance(len(batch))
+            yield batch
+
+    with progress.task("Reading", None) as advance:
+        columns = gather(noted(advance), names, options)
+        if not any(length for length, _ in parts):
+            raise DataError(f"{first.origin} has no rows to learn from.")
+        if again := [name for name, cells in columns.items() if cells is None]:
+            columns |= gather(batches(), again, options, as_texts=True)
+    return {name: cells for name, cells in columns.items() if cells}, join_locators(parts)
+
+
+def _type_table(
+    columns: dict[str, Cells], locate: Locate, raw: RawTable, options: TableOptions
+) -> Table:
+    origin, name, told = raw.origin, options.label, list(raw.notes)
+    assert name is not None
+    typist = Typist(options, lambda row: f"{origin}, {locate([row])[0]}", raw.separator)
+    stray_rows.refuse_repeated_header(columns, typist.place)
+
+    def keep_rows(wanted: NDArray[np.bool_]) -> None:
+        nonlocal locate
+        rows = np.flatnonzero(wanted)
+        for key, cells in columns.items():
+            columns[key] = cells.take(rows)
+        locate = _among(rows, locate)
+
+    # Rows go before the other columns are typed, so that a row of units or totals has no say.
+    label = type_label(name, columns[name], typist, origin)
+    if (unlabelled := label.values == len(label.column.categories)).any():
+        rows = np.flatnonzero(unlabelled)
+        told.append(notes.unlabelled_note(len(rows), locate(rows[:3].tolist())))
+        keep_rows(~unlabelled)
+    weights = None
+    if options.weight is not None:
+        weights = _read_weights(options.weight, columns.pop(options.weight), typist)
+        if not weights.any():
+            raise DataError(f"{origin}: every weight in {options.weight!r} is zero.")
+        if not weights.all():
+            told.append(f"Left out {np.count_nonzero(weights == 0):,} of the rows, of weight 0.")
+            keep_rows(weights > 0)
+            weights = weights[weights > 0]
+    if unlabelled.any() or weights is not None:
+        label = type_label(name, columns[name], typist, origin)
+    del columns[name]
+    inputs = {key: typist.type_column(key, columns.pop(key)) for key in list(columns)}
+
+    stray_rows.refuse_missing_header(label, inputs.values(), origin)
+    stray_rows.refuse_total([label, *inputs.values()], typist.place(len(label.values) - 1))
+    told += typist.notes
+    told += notes.label_notes(label.column, options)
+    told += notes.value_notes(typed.column for typed in (label, *inputs.values()))
+    told += notes.copy_notes(label, inputs.values()) if len(inputs) > 1 else ()
+    classes: tuple[Any, ...] = label.column.categories
+    return Table(origin, name, classes, label.values, inputs, locate, {}, told, weights)
+
+
+def _read_weights(name: str, cells: Cells, typist: Typist) -> NDArray[np.float64]:
+    options = msgspec.structs.replace(typist.options, number=(name,), categorical=())
+    column, values = replace(typist, options=options).type_column(name, cells)
+    if (bad := ~np.isfinite(values) | (values < 0) | (column.kind != "number")).any():
+        place = typist.place(int(bad.argmax()))
+        raise DataError(f"{place}, column {name!r}: a weight must be a number from 0 up.")
+    return values
+
+
+def _among(rows: NDArray[np.intp], locate: Locate) -> Locate:
+    return lambda found: locate([int(rows[row]) for row in found])

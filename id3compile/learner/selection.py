@@ -7,7 +7,7 @@ from id3compile.options import Options
 FEW_VALUES = 20
 
 
-def unusable_columns(profiles: list[Profile], options: Options) -> dict[str, str]:
+def unusable_columns(profiles: list[Profile], options: Options, classes: int = 1) -> dict[str, str]:
     """Names with reasons. A lookup keeps its key, where nothing else could give the label."""
     empty = {p.column.name: "always blank" for p in profiles if not p.present}
     identifiers = {}

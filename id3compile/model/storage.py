@@ -1,5 +1,6 @@
 """The model file: JSON with a line for each node, and no ids to renumber when one changes."""
 
+import codecs
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,11 @@ from id3compile.options import Unknown
 FORMAT = "id3compile-model"
 VERSION = 1
 
+LARGEST_FILE = 256 * 2**20
+
+_Count = Annotated[int, msgspec.Meta(gt=0, le=2**53)]
+_Weight = Annotated[float, msgspec.Meta(gt=0, le=1e300)]
+
 
 class _Header(msgspec.Struct):
     format: str
@@ -27,7 +33,9 @@ class _StoredNode(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     missing: int | None = None
     fallback: int | None = None
     label: Label | None = None
-    counts: dict[str, Annotated[int, msgspec.Meta(gt=0)]] = {}
+    counts: dict[str, _Count] = {}
+    weights: dict[str, _Weight] = {}
+    gains: dict[str, float] = {}
 
 
 class _StoredTree(_Header, forbid_unknown_fields=True):
@@ -84,32 +92,45 @@ def loads(text: str | bytes, origin: str = "The model") -> Tree:
 
 def read_model(path: Path) -> Tree:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > LARGEST_FILE
+            # A pipe has no size, so it is read in pieces, up to the limit.
+            content = bytearray()
+            while not too_large and (piece := file.read(2**20)):
+                content += piece
+                too_large = len(content) > LARGEST_FILE
     except OSError as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise ModelError(f"{path} is not a model file: it is not UTF-8 text.") from None
-    return loads(text, str(path))
+    if too_large:
+        raise ModelError(f"{path} is over {LARGEST_FILE // 2**20} MiB, the limit for a model file.")
+    return loads(bytes(content).removeprefix(codecs.BOM_UTF8), str(path))
 
 
 def _store(node: Node) -> _StoredNode:
     if isinstance(node, Split):
-        return _StoredNode(node.column, node.thresholds, node.groups, node.missing, node.fallback)
-    return _StoredNode(label=node.label, counts={class_key(k): n for k, n in node.counts.items()})
+        return _StoredNode(**msgspec.structs.asdict(node))
+    return _StoredNode(
+        label=node.label,
+        counts={class_key(label): count for label, count in node.counts.items()},
+        weights={class_key(label): weight for label, weight in node.weights.items()},
+    )
 
 
 def _restore(stored: _StoredTree) -> Tree:
     classes = {class_key(label): label for label in stored.classes}
     nodes: list[Node] = []
     for number, node in enumerate(stored.nodes, 1):
-        if node.column is not None and node.fallback is not None and node.label is None:
-            nodes.append(
-                Split(node.column, node.thresholds, node.groups, node.missing, node.fallback)
-            )
-        elif node.column is None and node.label is not None:
-            if not node.counts.keys() <= classes.keys():
+        asks = node.thresholds or node.groups or node.gains or node.missing is not None
+        answers = node.counts or node.weights or node.label is not None
+        if node.column is not None and node.fallback is not None and not answers:
+            branches = node.thresholds, node.groups, node.missing, node.fallback
+            nodes.append(Split(node.column, *branches, node.gains))
+        elif node.label is not None and node.column is node.fallback is None and not asks:
+            if not classes.keys() >= {*node.counts, *node.weights}:
                 raise ModelError(f"node {number} counts a class that is not listed")
-            nodes.append(Leaf(node.label, {classes[key]: n for key, n in node.counts.items()}))
+            counts = {classes[key]: count for key, count in node.counts.items()}
+            weights = {classes[key]: weight for key, weight in node.weights.items()}
+            nodes.append(Leaf(node.label, counts, weights))
         else:
             raise ModelError(f"node {number} needs either a label, or a column and a fallback")
     columns = {column.name: column for column in stored.columns}

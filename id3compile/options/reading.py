@@ -1,14 +1,25 @@
 """How to read a table."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+
+Format = Literal["csv", "yaml", "json", "jsonl", "parquet", "xlsx"]
+_Names = tuple[str, ...]
+_Line = Annotated[int, Meta(ge=1)]
 
 
 class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How to get cells out of a file. A field with no description is for the library alone."""
 
-    columns: tuple[str, ...] = ()
+    columns: _Names = ()
+    input_format: Annotated[Format | None, Meta(description="Overrides the file's suffix.")] = None
+    encoding: Annotated[str, Meta(description="The text's encoding.")] = "utf-8"
+    separator: Annotated[str | None, Meta(description="One character, or tab.")] = None
+    header_line: Annotated[_Line | None, Meta(description="The line of column names.")] = None
+    sheet: Annotated[str | None, Meta(description="A workbook's sheet. Default: the first.")] = None
+    missing: Annotated[_Names, Meta(description="Text that stands for a blank cell.")] = ()
+    decimal_point: Annotated[bool, Meta(description="Take 1.500 as one and a half.")] = False
 
 
 class TableOptions(ReadOptions, frozen=True, kw_only=True):
@@ -17,6 +28,11 @@ class TableOptions(ReadOptions, frozen=True, kw_only=True):
     label: Annotated[str | None, Meta(description="The column to predict. Default: the last.")] = (
         None
     )
-    ignore: Annotated[tuple[str, ...], Meta(description="A column to leave out.")] = ()
-    keep: Annotated[tuple[str, ...], Meta(description="A column to keep, though like an ID.")] = ()
-    categorical: Annotated[tuple[str, ...], Meta(description="A column with no order.")] = ()
+    weight: Annotated[str | None, Meta(description="A column of row weights.")] = None
+    ignore: Annotated[_Names, Meta(description="A column to leave out.")] = ()
+    keep: Annotated[_Names, Meta(description="A column to keep, though like an ID.")] = ()
+    categorical: Annotated[_Names, Meta(description="A column with no order.")] = ()
+    number: Annotated[_Names, Meta(description="A column of numbers.")] = ()
+    date: Annotated[_Names, Meta(description="A column of YYYY-MM-DD dates.")] = ()
+    boolean: Annotated[_Names, Meta(description="A column of true and false.")] = ()
+    text: Annotated[_Names, Meta(description="A column to take as it is typed.")] = ()

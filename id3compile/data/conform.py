@@ -1,0 +1,139 @@
+"""Make a file's cells mean to a model's columns what they meant in training."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NoReturn
+
+import polars as pl
+
+from id3compile.data import spellings as spelled
+from id3compile.data.names import find_name, folded
+from id3compile.data.raw import RawTable
+from id3compile.data.series import EPOCH, as_text, check_dtype, may_be_grouped, parse_numbers
+from id3compile.errors import DataError
+from id3compile.model.column import Column
+from id3compile.options import ReadOptions
+
+_NOTES_FOR_A_COLUMN = 3
+
+
+def conform(raw: RawTable, columns: Iterable[Column], options: ReadOptions) -> RawTable:
+    """Those columns alone, under the model's names. `raw` is left as it is.
+
+    Numbers are Float64, dates Date, booleans Boolean, and text is an Enum or String. The notes
+    are on unseen values that look like slips.
+    """
+    names, conformed, notes = dict.fromkeys(raw.names), {}, []
+    for column in columns:
+        name = find_name(column.name, names, raw.origin)
+        raw.check_flat(name)
+        check_dtype(cells := raw.frame.get_column(name), raw.origin)
+        reader = _Reader(raw, column, options)
+        conformed[column.name] = getattr(reader, column.kind)(cells)
+        notes += reader.notes[:_NOTES_FOR_A_COLUMN]
+    # With no column to ask about, the frame must still have its rows.
+    frame = pl.DataFrame(conformed) if conformed else raw.frame
+    return RawTable(frame, raw.origin, raw.locate, raw.separator, notes)
+
+
+class _Reader:
+    """A method for each kind of column."""
+
+    def __init__(self, raw: RawTable, column: Column, options: ReadOptions) -> None:
+        self.raw, self.column, self.options = raw, column, options
+        self.notes: list[str] = []
+
+    def number(self, cells: pl.Series) -> pl.Series:
+        if cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean:
+            numbers = cells.cast(pl.Float64)
+        else:
+            numbers, others = parse_numbers(cells := as_text(cells))
+            for text in self._filled(others):
+                if self.column.ordered or text.strip().lower() not in spelled.TRUTHS:
+                    self._refuse(cells, text, spelled.explain(text, "number"))
+            if len(others) and not self.column.ordered:  # A column of 0 and 1, saved as booleans.
+                truths = cells.str.strip_chars().str.to_lowercase()
+                numbers = numbers.fill_null(truths.replace_strict(spelled.TRUTHS, default=None))
+            if not self.options.decimal_point:
+                self._check_points(cells)
+        blanks = [*self.column.blank_values, *spelled.missing_numbers(self.options)]
+        return numbers.replace(blanks, None) if blanks else numbers
+
+    def date(self, cells: pl.Series) -> pl.Series:
+        if cells.dtype in (pl.Date, pl.Datetime):
+            cells = cells.dt.date()
+        cells, days = as_text(cells), {}
+        for text in self._filled(cells.drop_nulls().unique(maintain_order=True)):
+            if not (day := spelled.read_date(text.strip())):
+                self._refuse(cells, text, spelled.explain(text, "date"))
+            if text.strip()[:10] not in (*self.column.blank_values, *self.options.missing):
+                days[text] = day - EPOCH
+        return _translate(cells, days, pl.Int32).cast(pl.Date)
+
+    def boolean(self, cells: pl.Series) -> pl.Series:
+        if cells.dtype == pl.Boolean:
+            return cells
+        cells, truths = as_text(cells), {}
+        for text in self._filled(cells.drop_nulls().unique(maintain_order=True)):
+            truths[text] = self.column.meanings.get(text)
+            if truths[text] is None:
+                truths[text] = spelled.LOOSE_TRUTHS.get(text.strip().lower())
+            if truths[text] is None:
+                self._refuse(cells, text, spelled.explain(text, "boolean"))
+        return _translate(cells, truths, pl.Boolean)
+
+    def text(self, cells: pl.Series) -> pl.Series:
+        cells, column = as_text(cells), self.column
+        categories = pl.Enum([str(category) for category in column.categories])
+        known = cells.cast(categories, strict=False)
+        if known.null_count() == cells.null_count() and not self.options.missing:
+            return known
+        others = cells if self.options.missing else cells.filter(known.is_null())
+        missing = {None, *self.options.missing}
+        missing |= {text.strip() for text, value in column.spellings.items() if value is None}
+        changes: dict[str, Any] = {}
+        unseen = []
+        for text in others.drop_nulls().unique(maintain_order=True):
+            bare = text.strip()
+            meaning = column.meanings.get(text, column.meanings.get(bare, bare))
+            if meaning in missing:
+                changes[text] = None
+            elif meaning != text:
+                changes[text] = meaning
+            if bare not in column.meanings and meaning not in missing:
+                unseen.append(bare)
+        self._note_near_misses(unseen)
+        return cells.replace(changes) if changes else cells
+
+    def _filled(self, texts: Iterable[str]) -> Iterator[str]:
+        blanks = {text.strip() for text, value in self.column.spellings.items() if value is None}
+        return (
+            t for t in texts if t.strip() not in blanks and not spelled.is_blank(t, self.options)
+        )
+
+    def _check_points(self, cells: pl.Series) -> None:
+        if may_be_grouped(cells):
+            distinct = self._filled(cells.drop_nulls().unique(maintain_order=True))
+            texts = {text.strip(): text for text in distinct}
+            for bare in spelled.grouped_by_points(texts, self.raw.separator):
+                self._refuse(cells, texts[bare], spelled.explain_points(bare))
+
+    def _note_near_misses(self, unseen: list[str]) -> None:
+        if not unseen:
+            return
+        name = self.column.name
+        alike = {folded(str(value)).lstrip("0"): value for value in self.column.categories}
+        for text in unseen:
+            if (near := alike.get(folded(text).lstrip("0"))) is not None:
+                self.notes.append(f"{text!a} in {name!r} is unseen: the model knows {near!a}.")
+            elif text.lower() in spelled.BLANK_WORDS:
+                self.notes.append(f"{text!r} in {name!r} is unseen, not blank: see --missing.")
+
+    def _refuse(self, cells: pl.Series, text: str, fault: str) -> NoReturn:
+        row = (cells == text).arg_true()[0]
+        raise DataError(f"{self.raw.place(row)}, column {cells.name!r}: {fault}.")
+
+
+def _translate(cells: pl.Series, meanings: dict[str, Any], dtype: Any) -> pl.Series:
+    """Null for a cell that has no meaning."""
+    places = cells.cast(pl.Enum(list(meanings)), strict=False).to_physical()
+    return pl.Series([*meanings.values(), None], dtype=dtype).gather(places)

@@ -1,0 +1,181 @@
+"""Collect batches of cells into compact columns, so that a file is never held as text."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from id3compile.data import spellings as spelled
+from id3compile.data.cells import Cells, Numbers, Texts
+from id3compile.data.names import declared_kind
+from id3compile.data.raw import RawTable
+from id3compile.data.series import EPOCH, as_text, check_dtype, may_be_grouped, parse_numbers
+from id3compile.options.reading import TableOptions
+
+# Extending a dictionary costs its size, so past this one the rest of a column waits to the end.
+_LARGE_DICTIONARY = 20_000
+_SAMPLE = 32
+_CELLS_WORTH_A_THREAD = 10_000
+
+
+def gather(
+    batches: Iterable[RawTable], names: Sequence[str], options: TableOptions, as_texts: bool = False
+) -> dict[str, Cells | None]:
+    """None for a column that began as numbers and did not go on so: gather it `as_texts`."""
+    columns = [_Column(name, options, as_texts) for name in names]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        adding: Iterable[None] = ()
+        for batch in batches:  # Each is read while the last is being added.
+            list(adding)
+            series = [batch.frame.get_column(name) for name in names]
+            for cells in series:
+                check_dtype(cells, batch.origin)
+            run: Any = pool.map if len(batch) >= _CELLS_WORTH_A_THREAD else map
+            adding = run(_Column.add, columns, series)
+        list(adding)
+    return {column.name: column.finish() for column in columns}
+
+
+def gather_groups(
+    name: str, distinct: pl.Series, counts: Sequence[int], options: TableOptions, origin: str
+) -> Cells:
+    cells = gather([RawTable(distinct.to_frame(name), origin)], [name], options)[name]
+    assert cells is not None
+    if isinstance(cells, Texts):
+        cells.repeats = np.asarray(counts)
+    return cells
+
+
+class _Column:
+    def __init__(self, name: str, options: TableOptions, as_texts: bool) -> None:
+        self.name, self.options = name, options
+        self.kind = declared_kind(name, options)
+        self.store: _NumberStore | _TextStore | None = (
+            _TextStore() if as_texts or self.kind in ("text", "boolean") else _NumberStore()
+        )
+
+    def add(self, cells: pl.Series) -> None:
+        if isinstance(self.store, _NumberStore):
+            if (numbers := self._as_numbers(cells)) is not None:
+                self.store.add(numbers)
+                return
+            self.store = None if self.store.first else _TextStore()
+        if self.store is not None:
+            self.store.add(cells)
+
+    def finish(self) -> Cells | None:
+        cells = None if self.store is None else self.store.finish()
+        # With no number among them, words such as `NA` are values.
+        if isinstance(cells, Numbers) and cells.blanks and np.isnan(cells.values).all():
+            return None
+        return cells
+
+    def _as_numbers(self, cells: pl.Series) -> Numbers | None:
+        """None wherever the text itself may matter to the column's type."""
+        if cells.dtype in (pl.Date, pl.Datetime):
+            unordered = self.name in (*self.options.categorical, self.options.label)
+            if unordered or self.kind == "number":
+                return None
+            days = cells.dt.date().to_physical().cast(pl.Float64).to_numpy()
+            has_times = cells.dtype == pl.Datetime and bool(cells.dt.time().to_physical().max())
+            return Numbers(days + EPOCH, are_dates=True, has_times=has_times)
+        if self.kind == "date":
+            return None
+        if cells.dtype == pl.String or cells.dtype.is_decimal():
+            return self._from_text(cells.cast(pl.String))
+        if not cells.dtype.is_numeric():
+            return None
+        values = cells.cast(pl.Float64).to_numpy()
+        return None if cells.dtype.is_integer() and _largest(values) >= 2**53 else Numbers(values)
+
+    def _from_text(self, cells: pl.Series) -> Numbers | None:
+        sample = [text.strip() for text in cells.head(_SAMPLE).to_list() if text]
+        sample = [text for text in sample if not spelled.is_blank(text, self.options)]
+        if not sample and cells.count():
+            return None
+        if not all(map(spelled.NUMBER.fullmatch, sample)):
+            return None
+        numbers, others = parse_numbers(cells)
+        blanks = others.to_list()
+        if not all(spelled.is_blank(text, self.options) for text in blanks):
+            return None
+        values = numbers.to_numpy()
+        largest = _largest(values)
+        if largest >= 2**53 or _has_zero_padding(cells):
+            return None
+        if largest < 1000 and may_be_grouped(cells):
+            return None
+        if np.count_nonzero(not_numbers := np.isnan(values)) > numbers.null_count():
+            blanks = cells.filter(not_numbers).drop_nulls().unique().to_list()
+        return Numbers(values, blanks)
+
+
+def _largest(values: NDArray[np.float64]) -> float:
+    return float(max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)))
+
+
+def _has_zero_padding(cells: pl.Series) -> bool:
+    below_one = cells.filter(cells < "1")
+    return len(below_one) > 0 and below_one.str.contains(spelled.ZERO_PADDED).any()
+
+
+class _NumberStore:
+    def __init__(self) -> None:
+        # A frame comes as one batch, which is used without a copy.
+        self.first: Numbers | None = None
+        self.values = array("d")
+        self.blanks: set[str] = set()
+
+    def add(self, numbers: Numbers) -> None:
+        self.blanks.update(numbers.blanks)
+        if self.first is None:
+            self.first = numbers
+            return
+        if not self.values:
+            self.values.frombytes(self.first.values.tobytes())
+        self.values.frombytes(np.ascontiguousarray(numbers.values).view(np.uint8).data)
+
+    def finish(self) -> Numbers:
+        assert self.first is not None
+        values = np.frombuffer(self.values) if self.values else self.first.values
+        return replace(self.first, values=values, blanks=self.blanks)
+
+
+class _TextStore:
+    def __init__(self) -> None:
+        # A null is first given the code 0, which stays "" whether or not a cell is empty.
+        self.dictionary = pl.Enum([""])
+        self.codes: list[NDArray[Any]] = []
+        self.waiting: list[pl.Series] = []
+
+    def add(self, cells: pl.Series) -> None:
+        if len(self.dictionary.categories) > _LARGE_DICTIONARY:
+            self.waiting.append(as_text(cells))
+        else:
+            self._encode(as_text(cells))
+
+    def finish(self) -> Texts:
+        if self.waiting:
+            self._encode(pl.concat(self.waiting))
+        texts, codes = self.dictionary.categories.to_list(), np.concatenate(self.codes)
+        self.codes.clear()
+        if codes.min(initial=1):
+            codes -= 1
+            del texts[0]
+        return Texts(texts, codes)
+
+    def _encode(self, cells: pl.Series) -> None:
+        if not self.codes:  # The first cells usually hold every category, which saves a pass.
+            self.dictionary = pl.Enum(["", *filter(None, set(cells.head(2000).to_list()))])
+        coded = cells.cast(self.dictionary, strict=False)
+        if coded.null_count() > cells.null_count():
+            new = cells.filter(coded.is_null()).drop_nulls().unique()
+            self.dictionary = pl.Enum(pl.concat([self.dictionary.categories, new]))
+            coded = cells.cast(self.dictionary)
+        codes = coded.to_physical()
+        self.codes.append((codes.fill_null(0) if codes.has_nulls() else codes).to_numpy())

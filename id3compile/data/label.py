@@ -1,0 +1,68 @@
+"""The column to predict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from id3compile.data.cells import Cells, Texts
+from id3compile.data.infer import SHORT_LIST, TypedColumn, Typist
+from id3compile.data.limits import MOST_CLASSES
+from id3compile.errors import DataError
+from id3compile.model.column import Column, Kind, Label
+from id3compile.options.reading import TableOptions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# More whole numbers than this are taken for a measurement, not merely pointed out as like one.
+_MOST_NUMBERED_CLASSES = 1000
+
+
+def type_label(name: str, cells: Cells, typist: Typist, origin: str) -> TypedColumn:
+    """Its categories are the classes: all text, all integers or all booleans."""
+    options = typist.options
+    unordered = msgspec.structs.replace(options, categorical=(name,), date=())
+    column, targets = replace(typist, options=unordered).type_column(name, cells)
+    classes = column.categories
+    if not classes:
+        raise DataError(f"{origin}: the label {name!r} is blank in every row. See --label.")
+    fractional = any(isinstance(value, float) for value in classes)
+    most = SHORT_LIST if fractional else _MOST_NUMBERED_CLASSES
+    if column.kind == "number" and len(classes) > most and name not in options.categorical:
+        raise DataError(
+            f"{origin}: the label {name!r} looks like a measurement ({len(classes):,} different "
+            "numbers), and a tree predicts classes. Choose another column with --label, group "
+            f"the values into named bands or, if they are classes, use --categorical {name!r}."
+        )
+    if len(classes) > MOST_CLASSES:
+        raise DataError(
+            f"{origin}: the label {name!r} has {len(classes):,} classes; the limit is "
+            f"{MOST_CLASSES:,}. Choose another column with --label."
+        )
+    if fractional:
+        printed = Texts([*map(str, classes), ""], targets)
+        as_text = msgspec.structs.replace(options, text=(name,), number=())
+        return replace(typist, options=as_text).type_column(name, printed)
+    return TypedColumn(column, np.asarray(targets))
+
+
+def describe_label(
+    name: str, distinct: pl.Series, counts: Sequence[int], options: TableOptions, origin: str
+) -> Column:
+    """The label, where it is known only by its distinct values and their counts."""
+    from id3compile.data.gather import gather_groups
+
+    options = msgspec.structs.replace(options, label=name)
+    cells = gather_groups(name, distinct, counts, options, origin)
+    return type_label(name, cells, Typist(options, lambda _: origin), origin).column
+
+
+def label_column(name: str, classes: tuple[Label, ...]) -> Column:
+    """A model's label as a column, to read the true labels of other rows with."""
+    kinds: dict[type, Kind] = {bool: "boolean", int: "number", str: "text"}
+    return Column(name, kinds[type(classes[0])], classes)

@@ -1,0 +1,40 @@
+"""Reading a polars column as numbers, dates or text."""
+
+import polars as pl
+
+from id3compile.errors import DataError
+
+# The ordinal of 1970-01-01, from which polars counts days.
+EPOCH = 719_163
+
+
+def check_dtype(cells: pl.Series, origin: str) -> None:
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
+        raise DataError(
+            f"{origin}: column {cells.name!r} holds {cells.dtype}, not numbers, dates, booleans "
+            f"or text. Convert it, or use --ignore {cells.name!r}."
+        )
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Whole floats print as integers: a blank makes pandas and Excel store a code as a float."""
+    if not cells.dtype.is_float():
+        return cells.cast(pl.String)
+    return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+
+
+def parse_numbers(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The cells as floats, and those that are neither numbers nor null."""
+    numbers = texts.cast(pl.Float64, strict=False)
+    if numbers.null_count() == texts.null_count():
+        return numbers, texts.clear()
+    numbers = texts.str.strip_chars().cast(pl.Float64, strict=False)
+    return numbers, texts.filter(numbers.is_null()).drop_nulls().unique(maintain_order=True)
+
+
+def may_be_grouped(numbers: pl.Series) -> bool:
+    """A quick first test of whether these texts have a point after the thousands."""
+    if any("." in text[-3:] for text in numbers.head(32).to_list() if text):
+        return False
+    pointed = numbers.filter(numbers.str.contains(".", literal=True))
+    return len(pointed) > 0 and pointed.str.contains(r"[1-9][0-9]*\.[0-9]{3}\s*$").all()

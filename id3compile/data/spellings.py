@@ -1,0 +1,129 @@
+"""What one cell's text says, and why it cannot be read where it cannot."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import date
+
+from id3compile.options import ReadOptions
+
+# These are missing among numbers, dates and booleans, and are values among words.
+BLANK_WORDS = frozenset(("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "?", r"\n"))
+
+TRUTHS = {"true": True, "false": False}
+# Also read in a column that is known to be boolean.
+LOOSE_TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
+
+NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+ZERO_PADDED = r"^\s*0[0-9]"
+# An end of a short list, or a band: `5more`, `3+`, `<5`, `10-19`.
+BAND = re.compile(
+    r"([<>]=?|under|over)\s*[\d.]+|[\d.]*\s*(\+|(or )?(more|less)|plus)|\d+\s*-\s*\d+", re.I
+)
+
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?"
+_ISO_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d([T ]{_TIME} ?(Z|UTC|[-+]\d\d(:?\d\d)?)?)?", re.ASCII)
+_DAY, _MONTH = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])"
+_MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_OTHER_DATE = (
+    rf"(\w{{3,9}},? )?(({_DAY}[-/]{_MONTH}|{_MONTH}[-/]{_DAY})[-/](\d\d)?\d\d"
+    rf"|{_DAY}\. ?{_MONTH}\. ?\d{{4}}|[0-3]\d\.[01]\d\.\d\d|(19|20)\d\d[-/.]{_MONTH}[-/.]{_DAY}"
+    rf"|{_DAY}(st|nd|rd|th)?[-/. ]*{_MONTH_NAME}[-/, ]*(\d\d)?\d\d"
+    rf"|{_MONTH_NAME}[- ]{_DAY}(st|nd|rd|th)?,?[- ](\d\d)?\d\d)([T, ]+{_TIME}.*)?"
+)
+_GROUPED_BY_POINTS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)")
+
+# Notations that generated code could not read: the pattern, what it is, and what to write.
+OTHER_DATE = (_OTHER_DATE, "a date that is not YYYY-MM-DD", "Write dates as in 2025-03-31")
+DECORATED = (
+    r"[-+(]?[$€£¥₹] ?[-+]?[\d.,]+\)?|[-+]?\d[\d.,]*\s?[%$€£¥₹]|[-+]?\d[\d.,]*\s[^\W\d]{1,4}",
+    "a number with a currency, a percent sign or a unit",
+    "Keep only the number",
+)
+NOTATIONS = (
+    OTHER_DATE,
+    (
+        r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?",
+        "a number with a thousands separator or a decimal comma",
+        "Write numbers as in 1234.5",
+    ),
+    (
+        r"[-+]?(\d+|[1-9]\d{0,2}([.'’\s]\d{3})+),\d+(e[-+]?\d+)?",
+        "a number with a decimal comma",
+        "Write numbers as in 1234.5",
+    ),
+    (
+        r"[-+]?[1-9]\d{0,2}((['’\s]\d{3})+(\.\d+)?|(\.\d{3}){2})",
+        "a number with a thousands separator",
+        "Write numbers as in 1234.5",
+    ),
+    (r"\([\d.,]+\)|[\d.,]+-|[−–][\d.,]+", "a negative number", "Write it as in -5"),
+    (r"(?=.*[^\0-\x7f])-?\d+[.．]?\d*", "a number in other digits", "Use the digits 0 to 9"),
+    DECORATED,
+)
+
+
+def is_blank(text: str, options: ReadOptions) -> bool:
+    """Whether this is missing among numbers, dates or booleans."""
+    return (text := text.strip()).lower() in BLANK_WORDS or text in options.missing
+
+
+def missing_numbers(options: ReadOptions) -> dict[float, str]:
+    """Those that stand for a blank however they are written, each as the user gave it."""
+    return {float(text): text for text in options.missing if NUMBER.fullmatch(text)}
+
+
+def read_date(text: str) -> int | None:
+    """The ordinal of an ISO date, which may have a time after it."""
+    if not _ISO_DATE.fullmatch(text):
+        return None
+    try:
+        return date.fromisoformat(text[:10]).toordinal()
+    except ValueError:
+        return None
+
+
+def notation(text: str) -> tuple[str, str, str] | None:
+    text = text.strip()
+    if len(text) > 60 or not any(map(str.isdigit, text)):
+        return None
+    return next((n for n in NOTATIONS if re.fullmatch(n[0], text, re.IGNORECASE)), None)
+
+
+def explain(text: str, kind: str) -> str:
+    """The end of a sentence on a cell that is no number, date or boolean, and the fix."""
+    if found := notation(text):
+        return f"{text!r} looks like {found[1]}. {found[2]}"
+    wanted = {"number": "a number", "date": "a YYYY-MM-DD date"}.get(kind, "true or false")
+    return f"{text[:60]!r} is not {wanted}. Correct it, use --missing if it means blank"
+
+
+def points_may_group(texts: Iterable[str]) -> bool:
+    """Whether these numbers could all be whole, with a point after the thousands."""
+    pointed = False
+    for text in texts:
+        if not _GROUPED_BY_POINTS.fullmatch(text):
+            return False
+        pointed |= "." in text
+    return pointed
+
+
+def grouped_by_points(numbers: Collection[str], separator: str) -> list[str]:
+    """Those such as 1.500, if the file gives reason to doubt that the point is a decimal one.
+
+    Semicolons do, as they are used where the decimal mark is a comma. So does 500 beside 1.500.
+    """
+    if not points_may_group(numbers):
+        return []
+    pointed = [text for text in numbers if "." in text]
+    uneven = any(text.endswith("0") for text in pointed) and bool({*numbers} - {"0", *pointed})
+    return pointed if separator == ";" or uneven else []
+
+
+def explain_points(text: str) -> str:
+    return (
+        f"the point in {text!r} may be a thousands separator. Remove it if so; "
+        "if not, use --decimal-point"
+    )

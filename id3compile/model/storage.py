@@ -120,12 +120,14 @@ def _restore(stored: _StoredTree) -> Tree:
     classes = {class_key(label): label for label in stored.classes}
     nodes: list[Node] = []
     for number, node in enumerate(stored.nodes, 1):
-        asks = node.thresholds or node.groups or node.gains or node.missing is not None
+        asks = (
+            node.thresholds or node.groups or node.gains or {node.missing, node.fallback} != {None}
+        )
         answers = node.counts or node.weights or node.label is not None
         if node.column is not None and node.fallback is not None and not answers:
             branches = node.thresholds, node.groups, node.missing, node.fallback
             nodes.append(Split(node.column, *branches, node.gains))
-        elif node.label is not None and node.column is node.fallback is None and not asks:
+        elif node.label is not None and node.column is None and not asks:
             if not classes.keys() >= {*node.counts, *node.weights}:
                 raise ModelError(f"node {number} counts a class that is not listed")
             counts = {classes[key]: count for key, count in node.counts.items()}

@@ -3,39 +3,98 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from id3compile.learner.draft import Draft
-from id3compile.learner.source import Encoded, Profile
+from id3compile.learner.features import bin_offsets
+from id3compile.learner.source import Encoded, Floats, Profile, Source
 from id3compile.options import Method
 
 TEXTBOOK_ROWS = 20
+# A pattern is no accident if chance would give it less than once in e**5 (148) tables.
+NO_ACCIDENT = 5
+# Exceptions may number this share of the rows outside the largest class.
+EXCEPTIONS = 0.02
+# A column of numbers with more values than this holds measurements.
+FEW_VALUES = 20
+
+_NOISY: tuple[Method, str] = "pruned", "the rows look noisy"
 
 
 def choose_method(
-    encoded: Encoded, profiles: list[Profile], rows: int, pruned: Callable[[], Draft]
+    source: Source, encoded: Encoded, profiles: list[Profile], fit: Callable[[Method], Draft]
 ) -> tuple[Method, str]:
     """The method and the reason. Cheap signs come first, as comparing whole rows is slow."""
+    rows = source.rows
     varied = [profile for profile in profiles if profile.distinct > 1]
-    recurring = all(2 * profile.distinct <= rows for profile in varied)
     is_lookup = len(varied) == 1 and not varied[0].column.ordered
-    may_be_grid = (
-        len(varied) > 1 and recurring and math.prod(p.distinct for p in varied) <= 100 * rows
+    designed = few_misses = False
+    if rows > TEXTBOOK_ROWS and not is_lookup:
+        pruned = fit("pruned")
+        designed = _would_repeat(pruned, varied, rows)
+        few_misses = _missed(pruned) <= _most_misses(source) * source.row_weight
+        if not designed and not few_misses:
+            return _NOISY
+    distinct, with_label = encoded.distinct_rows()
+    if with_label > distinct:
+        return "pruned", "some rows contradict each other"
+    if rows <= TEXTBOOK_ROWS:
+        return "id3", "a small table with no contradictions"
+    if is_lookup:
+        return "exact", "a lookup table"
+    if designed and distinct == rows:
+        return "exact", "a decision table"
+    if designed and 2 * distinct <= rows:
+        return "exact", "the rows repeat, and always agree"
+    if few_misses and _has_few_exceptions(source, varied, fit("pruned"), fit("exact")):
+        return "exact", "the rows follow rules with no noise"
+    return _NOISY
+
+
+def _would_repeat(draft: Draft, varied: list[Profile], rows: int) -> bool:
+    """Whether these columns are too few, or too even, for a sample in which no row repeats."""
+    if len(varied) < 2 or any(2 * profile.distinct > rows for profile in varied):
+        return False
+    distinct = {profile.column.name: profile.distinct for profile in varied}
+    alike_pairs, even_columns, evenness = rows * (rows - 1) / 2, 0, 0.0
+    by_feature = np.split(draft.bin_rows, bin_offsets(draft.features)[1:-1])
+    for feature, bin_rows in zip(draft.features, by_feature, strict=True):
+        shares = bin_rows[bin_rows > 0] / bin_rows.sum()
+        values = max(distinct.get(feature.column.name, 1), len(shares))
+        alike_pairs *= (shares**2).sum() * len(shares) / values
+        if values == len(shares) > 1 and shares.min() == shares.max():
+            even_columns += 1
+            # Stirling's estimate of the chance that every value is drawn equally often.
+            evenness += (
+                (values - 1) * math.log(2 * math.pi * rows / values) - math.log(values)
+            ) / 2
+    return bool(alike_pairs + (evenness if even_columns > 1 else 0) >= NO_ACCIDENT)
+
+
+def _most_misses(source: Source) -> float:
+    """What a pruned tree may miss in a table with no noise. Noise outgrows this."""
+    return min(
+        0.25 * _minority(source), 5 * math.sqrt(source.class_counts.sum() / source.row_weight)
     )
 
-    def nearly_noise_free() -> bool:
-        draft = pruned()
-        errors = draft.errors()
-        return bool(errors[draft.leaves()].sum() <= 0.02 * errors[0])
 
-    if rows <= TEXTBOOK_ROWS or is_lookup or may_be_grid or nearly_noise_free():
-        distinct, with_label = encoded.distinct_rows()
-        if with_label > distinct:
-            return "pruned", "some rows contradict each other"
-        if rows <= TEXTBOOK_ROWS:
-            return "id3", "a small table with no contradictions"
-        if is_lookup:
-            return "exact", "a lookup table"
-        if may_be_grid and distinct == rows:
-            return "exact", "a decision table"
-        if nearly_noise_free():
-            return "exact", "the rows follow rules with no noise"
-    return "pruned", "the rows look noisy"
+def _has_few_exceptions(source: Source, varied: list[Profile], pruned: Draft, exact: Draft) -> bool:
+    """Each noisy row needs a leaf to itself, whereas a rare rule tends to cover several rows."""
+    leaf_rows = np.array(exact.counts)[exact.leaves()].sum(axis=1) / source.row_weight
+    exceptions = min(float(np.sum(leaf_rows <= 1)), _missed(pruned) / source.row_weight)
+    if any(p.column.ordered and p.distinct > FEW_VALUES for p in varied):
+        # Measurements are taken for noisy until there are enough to show otherwise.
+        exceptions += 3
+    return bool(exceptions <= min(EXCEPTIONS * _minority(source), math.sqrt(source.rows)))
+
+
+def _minority(source: Source) -> float:
+    return float(_outside_largest(source.class_counts) / source.row_weight)
+
+
+def _missed(draft: Draft) -> float:
+    return _outside_largest(np.array(draft.counts)[draft.leaves()])
+
+
+def _outside_largest(counts: Floats) -> float:
+    return float(counts.sum() - counts.max(axis=-1).sum())

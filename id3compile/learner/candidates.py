@@ -56,7 +56,7 @@ class Bins:
         self.local = np.arange(self.offsets[-1]) - self.offsets[self.feature]
         self.missing = np.zeros(self.offsets[-1], bool)
         self.missing[self.offsets[1:] - 1] = True
-        self.ordered = np.array([f.column.ordered for f in features])[self.feature]
+        self.ordered = np.array([f.column.ordered for f in features], bool)[self.feature]
         self.fixed = np.array([f.fixed_cuts for f in features])[self.feature]
         # Bins that may hide a cut, as they hold more than one value.
         self.coarse = np.zeros(self.offsets[-1], bool)
@@ -90,7 +90,7 @@ class Histograms:
         return Question(feature, counts, gain, groups=tuple(filter(None, values)), missing=missing)
 
 
-def remaining_information(low: Floats, totals: Floats, min_leaf: int) -> Floats:
+def remaining_information(low: Floats, totals: Floats, min_leaf: float) -> Floats:
     """What two-way splits leave unexplained; infinite where a side is too small."""
     high = totals - low
     low_rows, high_rows = low.sum(axis=0), high.sum(axis=0)
@@ -101,7 +101,7 @@ def remaining_information(low: Floats, totals: Floats, min_leaf: int) -> Floats:
     return bits
 
 
-def cuts(found: Histograms, min_leaf: int) -> Candidates:
+def cuts(found: Histograms, min_leaf: float) -> Candidates:
     """Two-way cuts. Missing values join the better side, or are a side of their own."""
     runs, last = found.runs, found.runs.ends - 1
     has_missing = found.bins.missing[found.keys[last]]
@@ -135,7 +135,7 @@ def cuts(found: Histograms, min_leaf: int) -> Candidates:
     return Candidates(found.node, found.feature, gain, _two_way(found, low_counts), freedom, build)
 
 
-def two_groups(found: Histograms, min_leaf: int) -> Candidates:
+def two_groups(found: Histograms, min_leaf: float) -> Candidates:
     """Categories, missing among them, ordered by a class's share and cut in two."""
     runs = found.runs
     totals, rows = runs.spread(found.totals), found.counts.sum(axis=0)
@@ -159,11 +159,11 @@ def two_groups(found: Histograms, min_leaf: int) -> Candidates:
         cells = np.arange(runs.starts[run], runs.ends[run])
         return found.group_question(run, [cells[is_low[cells]], cells[~is_low[cells]]], gain[run])
 
-    freedom = runs.sizes - 2.0
+    freedom = (runs.sizes - 2).astype(float)
     return Candidates(found.node, found.feature, gain, _two_way(found, low_counts), freedom, build)
 
 
-def branch_per_class(found: Histograms, min_leaf: int) -> Candidates:
+def branch_per_class(found: Histograms, min_leaf: float) -> Candidates:
     """Categories grouped by their majority class, which suits a lookup with many answers."""
     runs, classes = found.runs, len(found.counts)
     keys = runs.spread(np.arange(len(runs.sizes))) * classes + found.counts.argmax(axis=0)
@@ -178,11 +178,11 @@ def branch_per_class(found: Histograms, min_leaf: int) -> Candidates:
         cells = [order[groups.starts[group] : groups.ends[group]] for group in own]
         return found.group_question(run, cells, gain[run])
 
-    freedom = runs.sizes * np.log2(branches.sizes)
+    freedom = (runs.sizes * np.log2(branches.sizes)).astype(float)
     return Candidates(found.node, found.feature, gain, split_information, freedom, build)
 
 
-def branch_per_value(found: Histograms, min_leaf: int) -> Candidates:
+def branch_per_value(found: Histograms, min_leaf: float) -> Candidates:
     """The textbook split: a branch for each category, or each interval between fixed cuts."""
     runs = found.runs
     gain, split_information = _many_way(found, runs, found.counts, min_leaf, 2)
@@ -208,7 +208,7 @@ def _two_way(found: Histograms, low_counts: Floats) -> Floats:
 
 
 def _many_way(
-    found: Histograms, branches: Runs, counts: Floats, min_leaf: int, fewest: int
+    found: Histograms, branches: Runs, counts: Floats, min_leaf: float, fewest: int
 ) -> tuple[Floats, Floats]:
     """The gain and the split information of splits whose branches have these counts."""
     rows = counts.sum(axis=0)

@@ -9,7 +9,7 @@ from id3compile.learner import candidates
 from id3compile.learner.candidates import BinnedCut, Bins, Candidates, Histograms
 from id3compile.learner.draft import Question
 from id3compile.learner.information import TOLERANCE, Runs
-from id3compile.learner.source import Cells, Floats
+from id3compile.learner.source import Cells, Floats, Source
 from id3compile.options import Options
 
 # Added to the split information, per row, so that slivers do not win on the gain ratio.
@@ -17,12 +17,17 @@ RATIO_DAMPING = 0.2
 
 
 class Chooser:
-    def __init__(self, bins: Bins, options: Options, table_rows: float) -> None:
-        self.bins, self.method, self.min_leaf = bins, options.method, options.min_leaf
+    def __init__(self, bins: Bins, options: Options, source: Source) -> None:
+        self.bins, self.method, self.row_weight = bins, options.method, source.row_weight
+        # In the source's counts. By default any row can have a leaf, however light it is.
+        self.min_leaf = options.min_leaf * self.row_weight if options.min_leaf > 1 else 1
         # Without the charge for a large table, it grows far more nodes, only to prune them.
-        self.flat_charge = 0.5 * math.log2(len(bins.features)) + math.log2(
-            max(table_rows / 1000, 1)
-        )
+        thousands = source.class_counts.sum() / self.row_weight / 1000
+        self.flat_charge = math.log2(max(len(bins.features), 1)) / 2 + math.log2(max(thousands, 1))
+
+    def charge(self, freedom: Floats) -> Floats:
+        """What a split must gain, in bits, to be worth having been searched for."""
+        return (freedom + self.flat_charge) * self.row_weight
 
     def candidates(self, cells: Cells) -> Iterator[tuple[Candidates, Floats]]:
         """Each kind of split that the method allows, with the rows at each one's node."""
@@ -50,7 +55,7 @@ class Chooser:
         nodes = Runs(node[order])
         gain = gain[order] / rows
         if self.method == "pruned":
-            gain -= (freedom[order] + self.flat_charge) / rows
+            gain -= self.charge(freedom[order]) / rows
             gain[gain <= TOLERANCE] = -np.inf
         if self.method == "id3":
             scores = gain

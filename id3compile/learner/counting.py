@@ -1,136 +1,160 @@
 """Count rows in memory, a level of the tree at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from id3compile.learner.draft import Draft
 from id3compile.learner.features import bin_offsets
-from id3compile.learner.source import Cells, Ints, Span
+from id3compile.learner.parallel import in_parallel
+from id3compile.learner.routing import Routes
+from id3compile.learner.source import Cells, Floats, Ints, Span
 
-# Bounds every array that a batch of nodes needs.
-BATCH_CELLS = 1 << 20
+# Bounds the arrays that a batch of nodes needs, so that they stay in the processor's cache.
+BATCH_CELLS = 1 << 18
+# Rows are routed in blocks of this many, for the same reason.
+BLOCK_ROWS = 1 << 16
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(work, items))
+class Rows(NamedTuple):
+    # Bins, shaped (features, rows).
+    codes: NDArray[Any]
+    values: Sequence[NDArray[Any]]
+    targets: NDArray[Any]
+    weights: Floats | None
 
 
 class MemoryCounter:
-    def __init__(
-        self,
-        draft: Draft,
-        codes: NDArray[Any],
-        values: list[NDArray[Any]],
-        targets: NDArray[np.int32],
-    ) -> None:
-        self.draft, self.codes, self.values, self.targets = draft, codes, values, targets
+    def __init__(self, draft: Draft, rows: Rows) -> None:
+        self.draft = draft
+        self.codes, self.values, self.targets, self.weights = rows
         self.offsets = bin_offsets(draft.features)
         self.classes, self.bins = len(draft.counts[0]), int(self.offsets[-1])
         # The rows still in play, and the node that each has reached.
-        self.rows = np.arange(len(targets))
-        self.at = np.zeros(len(targets), np.intp)
+        self.rows = np.arange(len(self.targets))
+        self.at = np.zeros(len(self.targets), np.intp)
         self.routed_questions = 0
         # The last level's full histograms, each shaped (classes, bins).
-        self.histograms: dict[int, NDArray[np.int32]] = {}
+        self.histograms: dict[int, NDArray[Any]] = {}
 
     def by_bin(self, nodes: Sequence[int]) -> Iterator[Cells]:
         self._route()
         sizes = np.array([self.draft.counts[node] for node in nodes]).sum(axis=1)
+        if self.weights is not None:
+            sizes = np.bincount(self.at, minlength=len(self.draft.counts))[list(nodes)]
         # A full histogram pays where a node's cells of data outnumber the histogram's.
         busy = sizes * len(self.codes) >= max(2 * self.classes * self.bins, 8192)
         chosen = np.asarray(nodes)
         yield from self._count_busy(chosen[busy])
         # Not sooner: subtraction may count a finished sibling's rows.
         if sizes.sum() < 0.7 * len(self.rows):
-            kept = np.flatnonzero(self._slots(nodes)[self.at] >= 0)
+            kept = np.flatnonzero((self._slots(nodes) >= 0).take(self.at))
             self.rows, self.at = self.rows[kept], self.at[kept]
         yield from self._count_quiet(chosen[~busy], sizes[~busy].astype(np.intp))
 
     def by_value(self, spans: Sequence[Span]) -> Cells:
         """Each pass over the rows serves one span of every node."""
         table = np.array(spans)
-        owners, values, targets = [], [], []
+        owners, values, members = [], [], []
         waiting = np.arange(len(spans))
         while len(waiting):
             served = np.unique(table[waiting, 0], return_index=True)[1]
             chosen, waiting = waiting[served], np.delete(waiting, served)
-            feature, first, last = np.zeros((3, len(self.draft.counts)), np.intp)
+            feature, first, width = np.zeros((3, len(self.draft.counts)), np.intp)
             nodes = table[chosen, 0]
-            last -= 1
-            feature[nodes], first[nodes], last[nodes] = table[chosen, 1:].T
-            codes = self._codes_of(feature)
-            first, last = first.astype(np.int16), last.astype(np.int16)
-            found = np.flatnonzero((codes >= first[self.at]) & (codes <= last[self.at]))
+            feature[nodes], first[nodes] = table[chosen, 1:3].T
+            width[nodes] = table[chosen, 3] - first[nodes] + 1
+            found = self._in_spans(feature, first, width)
             rows, at = self.rows[found], self.at[found]
             owners.append(chosen[self._slots(nodes)[at]])
             values.append(self._values_of(feature[at], rows))
-            targets.append(self.targets[rows])
+            members.append(rows)
         distinct, ranks = np.unique(np.concatenate(values), return_inverse=True)
         keys, cells = np.unique(np.concatenate(owners) * len(distinct) + ranks, return_inverse=True)
-        counts = self._tally(np.concatenate(targets), cells, len(keys))
+        counts = self._tally(np.concatenate(members), cells, len(keys))
         return Cells(keys // len(distinct), distinct[keys % len(distinct)], counts)
+
+    def by_node(self) -> Floats:
+        self._route()
+        return self._tally(self.rows, self.at, len(self.draft.counts)).T
+
+    def _blocks(self) -> list[slice]:
+        return [slice(start, start + BLOCK_ROWS) for start in range(0, len(self.at), BLOCK_ROWS)]
+
+    def _in_spans(self, feature: Ints, first: Ints, width: Ints) -> Ints:
+        """Places in `rows`. The arguments are by node."""
+
+        def find(block: slice) -> Ints:
+            at = self.at[block]
+            past_first = self._codes_of(feature, block) - first.take(at)
+            # Read as unsigned, a negative number is too large.
+            return np.flatnonzero(past_first.view(np.uintp) < width.view(np.uintp).take(at)) + int(
+                block.start
+            )
+
+        return np.concatenate(in_parallel(find, self._blocks(), len(self.at) / 4))
 
     def _route(self) -> None:
         """Move rows down through the splits made since the last call."""
-        draft = self.draft
-        fresh = list(islice(draft.questions.items(), self.routed_questions, None))
-        self.routed_questions = len(draft.questions)
+        fresh = list(islice(self.draft.questions, self.routed_questions, None))
+        self.routed_questions = len(self.draft.questions)
         if not fresh:
             return
-        feature, start = np.zeros((2, len(draft.counts)), np.intp)
-        threshold = np.zeros(len(draft.counts))
-        first_child = np.arange(len(draft.counts))
-        # Rows at nodes that did not split take branch 0 of a split that leads back to the node.
-        tables = [np.zeros(draft.features[0].missing_bin + 1, np.intp)]
-        end = len(tables[0])
-        for node, question in fresh:
-            tables.append(question.branch_by_bin(draft.features[question.feature]))
-            feature[node], start[node] = question.feature, end
-            first_child[node] = draft.children[node][0]
-            threshold[node] = question.thresholds[0] if question.thresholds else 0
-            end += len(tables[-1])
-        branch = np.concatenate(tables).take(start.take(self.at) + self._codes_of(feature))
-        divided = np.flatnonzero(branch < 0)
-        at = self.at[divided]
-        branch[divided] = self._values_of(feature[at], self.rows[divided]) > threshold[at]
-        self.at = first_child.take(self.at) + branch
+        routes = Routes(self.draft, fresh)
+        steps: dict[int, int] = {}
+        for node in fresh:
+            steps[node] = steps.get(self.draft.parents[node], 0) + 1
 
-    def _codes_of(self, feature_by_node: Ints) -> NDArray[Any]:
-        places: Ints = (feature_by_node * self.codes.shape[1]).take(self.at) + self.rows
+        def move(block: slice) -> None:
+            at, rows = self.at[block], self.rows[block]
+            for _ in range(max(steps.values())):
+                places = routes.start.take(at)
+                places += self._codes_of(routes.feature, block)
+                branch = routes.branches.take(places)
+                divided = np.flatnonzero(branch < 0)
+                values = self._values_of(routes.feature[at[divided]], rows[divided])
+                branch[divided] = values > routes.threshold[at[divided]]
+                np.add(routes.first_child.take(at), branch, out=at)
+
+        in_parallel(move, self._blocks(), len(self.at) / 4)
+
+    def _codes_of(self, feature_by_node: Ints, block: slice) -> NDArray[Any]:
+        places: Ints = (feature_by_node * self.codes.shape[1]).take(self.at[block])
+        places += self.rows[block]
         return self.codes.take(places)
 
     def _values_of(self, features: Ints, rows: Ints) -> NDArray[np.float64]:
         values = np.empty(len(rows))
-        for feature in np.flatnonzero(np.bincount(features)):
+        for feature in np.flatnonzero(np.bincount(features)).tolist():
             here = np.flatnonzero(features == feature)
             values[here] = self.values[feature][rows[here]]
         return values
 
-    def _slots(self, nodes: Sequence[int] | Ints) -> NDArray[np.int32]:
+    def _slots(self, nodes: Sequence[int] | Ints) -> Ints:
         """Each node's place in `nodes`, or -1."""
-        slots = np.full(len(self.draft.counts), -1, np.int32)
+        slots = np.full(len(self.draft.counts), -1)
         slots[nodes] = np.arange(len(nodes))
         return slots
 
     def _select(self, nodes: Sequence[int] | Ints) -> tuple[Ints, Ints]:
         """The rows at these nodes, and the place in `nodes` of each one's node."""
-        slots = self._slots(nodes).take(self.at)
-        found = np.flatnonzero(slots >= 0)
-        return self.rows.take(found), slots.take(found).astype(np.intp)
+        slots = self._slots(nodes)
+        found = np.flatnonzero((slots >= 0).take(self.at))
+        return self.rows.take(found), slots.take(self.at.take(found))
 
-    def _tally(self, targets: NDArray[np.int32], cells: NDArray[Any], size: int) -> NDArray[Any]:
-        keys = targets.astype(np.intp) * size + cells
-        counts = np.bincount(keys.ravel(), minlength=self.classes * size)
+    def _weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights.take(rows)
+
+    def _tally(self, rows: Ints, cells: NDArray[Any], size: int) -> Floats:
+        """Counts by class and cell. The rows run along the last axis of `cells`."""
+        keys = self.targets.take(rows).astype(np.intp) * size + cells
+        weights = self._weights_of(rows)
+        if weights is not None:
+            weights = np.broadcast_to(weights, keys.shape).ravel()
+        counts = np.bincount(keys.ravel(), weights, self.classes * size)
         return counts.reshape(self.classes, size).astype(float)
 
     def _count_busy(self, nodes: Ints) -> Iterator[Cells]:
@@ -159,23 +183,21 @@ class MemoryCounter:
             occupied = counts.take(keys, axis=1).astype(float)
             yield Cells(batch[keys // self.bins], keys % self.bins, occupied)
 
-    def _histograms(self, nodes: list[int]) -> NDArray[np.int32]:
+    def _histograms(self, nodes: list[int]) -> NDArray[Any]:
         rows, slots = self._select(nodes)
         groups = slots * self.classes + self.targets.take(rows)
-        histograms = np.empty((len(nodes) * self.classes, self.bins), np.int32)
+        weights = self._weights_of(rows)
+        shape = len(nodes) * self.classes, self.bins
+        histograms = np.empty(shape, np.int32 if weights is None else float)
 
         def count(feature: int) -> None:
             begin, end = self.offsets[feature : feature + 2]
             keys = groups * (end - begin)
             keys += self.codes[feature].take(rows)
-            counts = np.bincount(keys, minlength=len(histograms) * (end - begin))
+            counts = np.bincount(keys, weights, len(histograms) * (end - begin))
             histograms[:, begin:end] = counts.reshape(len(histograms), -1)
 
-        if len(rows) > 20_000:
-            in_parallel(count, range(len(self.codes)))
-        else:
-            for feature in range(len(self.codes)):
-                count(feature)
+        in_parallel(count, range(len(self.codes)), len(rows))
         return histograms.reshape(len(nodes), self.classes, self.bins)
 
     def _count_quiet(self, nodes: Ints, sizes: Ints) -> Iterator[Cells]:
@@ -197,5 +219,5 @@ class MemoryCounter:
             occupied = np.flatnonzero(seen)
             cell_of = np.empty(len(seen), np.int32)
             cell_of[occupied] = np.arange(len(occupied))
-            counts = self._tally(self.targets[rows[begin:end]], cell_of.take(keys), len(occupied))
+            counts = self._tally(rows[begin:end], cell_of.take(keys), len(occupied))
             yield Cells(nodes[first + occupied // self.bins], occupied % self.bins, counts)

@@ -2,57 +2,82 @@
 
 import heapq
 import math
-from itertools import count
+from functools import partial
 
 import numpy as np
 
-from id3compile.learner.candidates import BinnedCut, Bins
+from id3compile import progress
+from id3compile.errors import DataError
+from id3compile.learner.candidates import BinnedCut
 from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft, Question
+from id3compile.learner.parallel import in_parallel
 from id3compile.learner.refine import NodeCut, hidden_cuts, refine
-from id3compile.learner.source import Counter, Encoded, Floats
-from id3compile.options import Options
-
-# Under `max_leaves`, this many times as many splits are grown, for pruning to choose among.
-OVERGROWTH = 2
+from id3compile.learner.source import Cells, Counter, Encoded
 
 
-def grow(encoded: Encoded, class_counts: Floats, options: Options) -> Draft:
-    draft = Draft(encoded.features, class_counts)
-    if not encoded.features:
-        return draft
-    chooser = Chooser(Bins(encoded.features), options, class_counts.sum())
+def grow(
+    draft: Draft, encoded: Encoded, chooser: Chooser, most_depth: int | None, splits: int | None
+) -> Draft:
+    """Split the draft's leaves, and theirs, while the chooser finds questions for them."""
     counter = encoded.counter(draft)
-    budget = _Budget(options.max_leaves and OVERGROWTH * options.max_leaves)
-    level = [0]
-    for _ in count() if options.max_depth is None else range(options.max_depth):
-        if not (level := _worth_splitting(draft, level, options.min_leaf)):
-            break
-        questions = budget.admit(ask(level, counter, chooser))
-        level = [
-            child for node in sorted(questions) for child in draft.split(node, questions[node])
-        ]
+    budget = _Budget(splits)
+    level = draft.leaves() if draft.features else []
+    with progress.task("Learning") as advance:
+        while level := _worth_splitting(draft, level, chooser.min_leaf, most_depth):
+            questions = budget.admit(ask(draft, level, counter, chooser))
+            level = [
+                child for node in sorted(questions) for child in draft.split(node, questions[node])
+            ]
+            advance(len(questions))
     return draft
 
 
-def ask(nodes: list[int], counter: Counter, chooser: Chooser) -> dict[int, Question]:
+def ask(draft: Draft, nodes: list[int], counter: Counter, chooser: Chooser) -> dict[int, Question]:
     """The question for each of these nodes that should have one."""
     questions: dict[int, Question] = {}
     cuts: list[NodeCut] = []
-    for cells in counter.by_bin(nodes):
-        chosen = chooser.choose(cells)
+    size = len(nodes) * len(chooser.bins.feature) if len(nodes) > 8 else 0
+    size = min(size, draft.counts[0].sum() / chooser.row_weight)
+    for chosen, hidden in in_parallel(
+        partial(_choose, draft, chooser), counter.by_bin(nodes), size
+    ):
+        cuts += hidden
         for node, split in chosen.items():
             if isinstance(split, BinnedCut):
                 cuts.append((node, split))
             else:
                 questions[node] = split
-        if chooser.bins.coarse.any():
-            cuts += hidden_cuts(cells, chooser.bins, list(chosen))
-    charge = chooser.flat_charge if chooser.method == "pruned" else None
-    return questions | refine(cuts, chooser.bins, counter, chooser.min_leaf, charge)
+    questions |= refine(cuts, counter, chooser)
+    _check_counts(draft, questions)
+    return questions
 
 
-def _worth_splitting(draft: Draft, nodes: list[int], min_leaf: int) -> list[int]:
+def _choose(
+    draft: Draft, chooser: Chooser, cells: Cells
+) -> tuple[dict[int, Question | BinnedCut], list[NodeCut]]:
+    if cells.owner[0] == 0:
+        draft.bin_rows[cells.key] = cells.counts.sum(axis=0)
+    chosen = chooser.choose(cells)
+    return chosen, hidden_cuts(cells, chooser.bins, list(chosen))
+
+
+def _check_counts(draft: Draft, questions: dict[int, Question]) -> None:
+    """Each branch then has fewer rows than its node, so growth must end."""
+    if not questions:
+        return
+    branches = np.concatenate([question.counts for question in questions.values()])
+    starts = np.cumsum([0, *(len(question.counts) for question in questions.values())])[:-1]
+    expected = [draft.counts[node] for node in questions]
+    if branches.min() < 0 or not np.array_equal(np.add.reduceat(branches, starts), expected):
+        raise DataError("The counts of the rows do not add up. Did the rows change while learning?")
+
+
+def _worth_splitting(
+    draft: Draft, nodes: list[int], min_leaf: float, most_depth: int | None
+) -> list[int]:
+    if most_depth is not None:
+        nodes = [node for node in nodes if draft.depths[node] < most_depth]
     if not nodes:
         return []
     counts = np.array([draft.counts[node] for node in nodes])

@@ -6,16 +6,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from id3compile.data.infer import TypedColumn
 from id3compile.data.table import Table
-from id3compile.learner.counting import MemoryCounter, in_parallel
+from id3compile.learner.counting import MemoryCounter, Rows
 from id3compile.learner.draft import Draft
 from id3compile.learner.features import Feature, bin_ranks, equal_cuts, feature_with_cuts, mean_cut
-from id3compile.learner.source import Floats, Profile
+from id3compile.learner.parallel import in_parallel
+from id3compile.learner.source import HEAVIEST, Floats, Ints, Profile
 from id3compile.options import MOST_BINS, Options
+
+# From this many rows, polars saves more time than it takes to import.
+_POLARS_ROWS = 200_000
 
 
 class MemorySource:
@@ -23,12 +26,15 @@ class MemorySource:
         self.table = table
         self.label = table.label
         self.classes = table.classes
-        self.class_counts = np.bincount(table.targets, minlength=len(table.classes)).astype(float)
+        self.rows = len(table.targets)
+        self.weights, self.row_weight = _whole_weights(table.weights)
+        counts = np.bincount(table.targets, self.weights, len(table.classes))
+        self.class_counts: Floats = counts.astype(float)
 
     @cached_property
     def _surveys(self) -> dict[str, tuple[Profile, Feature]]:
         inputs = self.table.inputs
-        return dict(zip(inputs, in_parallel(_survey, inputs.values()), strict=True))
+        return dict(zip(inputs, in_parallel(_survey, inputs.values(), self.rows), strict=True))
 
     def profiles(self) -> list[Profile]:
         return [profile for profile, _ in self._surveys.values()]
@@ -41,69 +47,101 @@ class MemorySource:
                 feature_with_cuts(f.column, _fixed_cuts(v, options)) if f.column.ordered else f
                 for f, v in zip(features, values, strict=True)
             ]
-        return EncodedTable(features, values, self.table.targets)
+        widest = max((feature.missing_bin for feature in features), default=0)
+        codes = np.empty((len(features), self.rows), np.min_scalar_type(widest))
+
+        def encode(place: int) -> None:
+            codes[place] = _bins_of(values[place], features[place])
+
+        in_parallel(encode, range(len(features)), self.rows)
+        return EncodedTable(features, Rows(codes, values, self.table.targets, self.weights))
 
 
 class EncodedTable:
-    def __init__(
-        self, features: list[Feature], values: list[NDArray[Any]], targets: NDArray[np.int32]
-    ) -> None:
-        self.features, self.values, self.targets = features, values, targets
-        widest = max((feature.missing_bin for feature in features), default=0)
-        self.codes = np.empty((len(features), len(targets)), np.min_scalar_type(widest))
-        in_parallel(self._encode, range(len(features)))
-
-    def _encode(self, place: int) -> None:
-        feature, values = self.features[place], self.values[place]
-        if feature.column.ordered:  # NaN sorts last, into the bin for missing values.
-            values = pl.Series(feature.highs).search_sorted(pl.Series(values), "left").to_numpy()
-        self.codes[place] = values
+    def __init__(self, features: list[Feature], rows: Rows) -> None:
+        self.features, self.rows = features, rows
 
     def counter(self, draft: Draft) -> MemoryCounter:
-        return MemoryCounter(draft, self.codes, self.values, self.targets)
+        return MemoryCounter(draft, self.rows)
 
-    @cached_property
-    def _frame(self) -> pl.DataFrame:
-        columns = [
-            codes if feature.fixed_cuts else values
-            for feature, codes, values in zip(self.features, self.codes, self.values, strict=True)
-        ]
-        # The constant gives a table with no features something to group by.
-        keys = {str(place): column for place, column in enumerate(columns)}
-        return pl.DataFrame({"label": self.targets, **keys}).with_columns(constant=0)
+    def tally(self, draft: Draft, weighted: bool = True) -> Floats:
+        rows = self.rows if weighted else self.rows._replace(weights=None)
+        return MemoryCounter(draft, rows).by_node()
 
     def distinct_rows(self) -> tuple[int, int]:
-        return self._frame.drop("label").n_unique(), self._frame.n_unique()
+        return int(self._alike.max()) + 1, len(self._labelled)
 
     def contradictions(self) -> list[list[int]]:
         """Sets of rows that are alike but for their labels."""
-        groups = (
-            self._frame.with_row_index("row")
-            .group_by(pl.exclude("row", "label"), maintain_order=True)
-            .agg("row", pl.col("label").n_unique())
-        )
-        return groups.filter(pl.col("label") > 1)["row"].to_list()
+        kinds, labels = np.unique(self._alike[self._labelled], return_counts=True)
+        rows = np.flatnonzero(np.isin(self._alike, kinds[labels > 1]))
+        groups: dict[int, list[int]] = {}
+        for row, kind in zip(rows.tolist(), self._alike[rows].tolist(), strict=True):
+            groups.setdefault(kind, []).append(row)
+        return list(groups.values())
+
+    @cached_property
+    def _alike(self) -> Ints:
+        """A number for each row, shared by rows that no question could tell apart."""
+        numbers = np.zeros(len(self.rows.targets), np.intp)
+        for feature, codes, values in zip(self.features, *self.rows[:2], strict=True):
+            if not feature.fixed_cuts and (feature.lows < feature.highs).any():
+                codes = np.unique(values, return_inverse=True)[1]
+            if numbers.max() >= 2**31:
+                distinct, numbers = np.unique(numbers, return_inverse=True)
+                if len(distinct) == len(numbers):
+                    break
+            numbers = numbers * (int(codes.max()) + 1) + codes
+        return np.unique(numbers, return_inverse=True)[1]
+
+    @cached_property
+    def _labelled(self) -> Ints:
+        """One row for each distinct pair of inputs and label."""
+        targets = self.rows.targets
+        return np.unique(self._alike * (int(targets.max()) + 1) + targets, return_index=True)[1]
+
+
+def _whole_weights(weights: Floats | None) -> tuple[Floats | None, float]:
+    """Whole weights stand for repeated rows. Others only compare one row with another."""
+    if weights is None:
+        return None, 1.0
+    if weights.max() <= HEAVIEST and np.array_equal(weights, np.floor(weights)):
+        return weights, 1.0
+    whole = np.maximum(np.ceil(weights / weights.max() * HEAVIEST), 1)
+    return whole, float(whole.sum() / len(whole))
+
+
+def _bins_of(values: NDArray[Any], feature: Feature) -> NDArray[Any]:
+    """NaN sorts last, into the bin for missing values."""
+    if not feature.column.ordered:
+        return values
+    if len(values) < _POLARS_ROWS:
+        return feature.highs.searchsorted(values)
+    import polars as pl
+
+    return pl.Series(feature.highs).search_sorted(pl.Series(values), "left").to_numpy()
 
 
 def _survey(typed: TypedColumn) -> tuple[Profile, Feature]:
     column, values = typed
     if not column.ordered:
         counts = np.bincount(values, minlength=len(column.categories) + 1)[:-1]
-        return Profile(column, int(counts.sum()), int(np.count_nonzero(counts)), False), Feature(
-            column
-        )
+        present, distinct = int(counts.sum()), int(np.count_nonzero(counts))
+        profile = Profile(column, present, distinct, False, len(values), 0, counts.tolist())
+        return profile, Feature(column)
     ranked = np.sort(values)
     ranked = ranked[: ranked.searchsorted(np.nan)]
     is_last = np.append(ranked[1:] != ranked[:-1], True)[: len(ranked)]
     distinct = int(np.count_nonzero(is_last))
     highs = ranked[is_last] if distinct <= MOST_BINS else np.unique(ranked[bin_ranks(len(ranked))])
     lows = ranked[np.append(0, ranked.searchsorted(highs, "right"))[:-1]]
-    counts_rows = (
-        column.kind == "number"
-        and distinct == len(values)
-        and np.array_equal(ranked, np.floor(ranked[0]) + np.arange(distinct))
-    )
-    return Profile(column, len(ranked), distinct, counts_rows), Feature(column, lows, highs)
+    span = 0
+    if column.kind == "number" and distinct and np.isfinite(ranked[[0, -1]]).all():
+        some = ranked[is_last] if np.array_equal(highs, np.floor(highs)) else highs
+        span = int(ranked[-1]) - int(ranked[0]) + 1 if np.array_equal(some, np.floor(some)) else 0
+    counts_rows = span == distinct == len(values)
+    profile = Profile(column, len(ranked), distinct, counts_rows, len(values), span)
+    return profile, Feature(column, lows, highs)
 
 
 def _fixed_cuts(values: Floats, options: Options) -> list[float]:

@@ -1,72 +1,80 @@
 """Cut a grown tree back."""
 
+import math
+from collections.abc import Collection
+
 import numpy as np
 
 from id3compile.learner.draft import Draft
 from id3compile.learner.source import Floats, Ints
+from id3compile.learner.weighting import Weighting
 
 # The normal quantile for the pessimistic error: the upper end of a 50% interval.
 PESSIMISM = 0.674
 
-
-def prune(draft: Draft) -> None:
-    """Prune on pessimistic errors, then again with a charge for each leaf."""
-    errors = draft.errors()
-    estimates = _pessimistic_errors(errors, np.array(draft.counts).sum(axis=1))
-    _collapse_where_cheaper(draft, estimates)
-    leaf_charge = 0.2 * errors[draft.leaves()].sum() ** 0.33
-    _collapse_where_cheaper(draft, estimates + leaf_charge)
+# What a leaf must save, in standard deviations of the errors at an average leaf.
+LEAF_CHARGE = 0.75
 
 
-def limit_leaves(draft: Draft, most: int) -> None:
-    """Keep the subtree of at most so many leaves that misses the fewest rows."""
-    if len(draft.leaves()) <= most:
-        return
-    errors = draft.errors()
-    # fewest[node][n] is the least error with n leaves; shares[node][i][n] is child i's part of n.
-    fewest: dict[int, Floats] = {}
-    shares: dict[int, list[Ints]] = {}
-    for node in reversed(draft.reachable()):
-        best = np.array([0.0, np.inf])
-        shares[node] = []
-        for child in draft.children.get(node, ()):
-            own = fewest.pop(child)
-            joined = np.full(min(len(best) + len(own) - 1, most + 1), np.inf)
-            share = np.zeros(len(joined), int)
-            for leaves in range(1, len(own)):
-                trial = best[: len(joined) - leaves] + own[leaves]
-                better = leaves + np.flatnonzero(trial < joined[leaves : leaves + len(trial)])
-                joined[better], share[better] = trial[better - leaves], leaves
-            best = joined
-            shares[node].append(share)
-        best[:2] = np.inf, errors[node]
-        fewest[node] = best
-    allowances = [(0, int(fewest[0].argmin()))]
-    for node, leaves in allowances:
-        if leaves == 1 and node in draft.children:
-            draft.collapse(node)
-        for child, share in zip(
-            draft.children.get(node, ())[::-1], shares[node][::-1], strict=False
-        ):
-            allowances.append((child, share[leaves]))
-            leaves -= share[leaves]
-
-
-def _pessimistic_errors(errors: Floats, rows: Floats) -> Floats:
+def pessimistic_errors(counts: Floats, weighting: Weighting) -> Floats:
     """The upper end of the Wilson interval, with a continuity correction, as in C4.5."""
-    z = PESSIMISM
-    share = np.minimum((errors + 0.5) / rows, 1)
+    z, rows = PESSIMISM, weighting.effective_rows(counts)
+    votes, errors = weighting.votes(counts).sum(axis=-1), weighting.errors(counts)
+    share = np.minimum(errors / votes + 0.5 / rows, 1)
     spread = z * np.sqrt(share * (1 - share) / rows + z**2 / (4 * rows**2))
     upper = (share + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
-    return rows * np.where(errors == 0, 1 - 0.25 ** (1 / rows), upper)
+    estimates: Floats = votes * np.where(errors == 0, 1 - 0.25 ** (1 / rows), upper)
+    return estimates
 
 
-def _collapse_where_cheaper(draft: Draft, leaf_costs: Floats) -> None:
-    costs = leaf_costs.tolist()
+def leaf_charge(draft: Draft, weighting: Weighting) -> float:
+    """Errors fall at random, so their number at a leaf varies by about its square root."""
+    counts = np.array(draft.counts)
+    leaves = draft.leaves(paying_splits(draft, pessimistic_errors(counts, weighting)))
+    return LEAF_CHARGE * math.sqrt(weighting.errors(counts[leaves]).mean())
+
+
+def paying_splits(draft: Draft, leaf_costs: Floats) -> set[int]:
+    """The splits of the smallest subtree whose leaves cost least."""
+    costs, paying = leaf_costs.tolist(), set()
     for node in reversed(draft.reachable()):
         if node in draft.children:
             below = sum(costs[child] for child in draft.children[node])
-            if costs[node] <= below + 1e-9:
-                draft.collapse(node)
-            else:
+            if below < costs[node] * (1 - 1e-12):
                 costs[node] = below
+                paying.add(node)
+    return paying.intersection(draft.reachable(paying))
+
+
+def best_splits_within(draft: Draft, leaf_costs: Floats, most: int) -> Collection[int]:
+    """The splits of the subtree of at most so many leaves that costs least."""
+    # least[node][n] is the least cost with n leaves; shares[node][i][n] is child i's part of n.
+    least: dict[int, Floats] = {}
+    shares: dict[int, list[Ints]] = {}
+    for node in reversed(draft.reachable()):
+        best = np.array([0.0, np.inf] if node not in draft.children else [0.0])
+        shares[node] = []
+        for child in draft.children.get(node, ()):
+            best, share = _combine(best, least.pop(child), most)
+            shares[node].append(share)
+        best[:2] = np.inf, leaf_costs[node]
+        least[node] = best
+    allowances = [(0, int(least[0].argmin()))]
+    for node, leaves in allowances:
+        if leaves > 1:
+            for child, share in zip(draft.children[node][::-1], shares[node][::-1], strict=True):
+                allowances.append((child, share[leaves]))
+                leaves -= share[leaves]
+    return {node for node, leaves in allowances if leaves > 1}
+
+
+def _combine(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
+    """For each total of leaves, the least cost of two parts, and the second part's share."""
+    short, long = (second, first) if len(second) < len(first) else (first, second)
+    best = np.full(min(len(first) + len(second) - 1, most + 1), np.inf)
+    share = np.zeros(len(best), np.intp)
+    for leaves in np.flatnonzero(short < np.inf):
+        trial = long[: len(best) - leaves] + short[leaves]
+        better = np.flatnonzero(trial < best[leaves : leaves + len(trial)])
+        best[better + leaves], share[better + leaves] = trial[better], leaves
+    return best, share if short is second else np.arange(len(best)) - share

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from id3compile.learner.candidates import BinnedCut, Bins, remaining_information
+from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Question
 from id3compile.learner.features import Feature
 from id3compile.learner.information import TOLERANCE, Runs, information
@@ -16,7 +17,11 @@ NodeCut = tuple[int, BinnedCut]
 
 def hidden_cuts(cells: Cells, bins: Bins, answered: list[int]) -> list[NodeCut]:
     """For nodes with no split, the features whose values all share one coarse bin."""
-    open_cells = np.flatnonzero(~np.isin(cells.owner, answered) & bins.ordered[cells.key])
+    if not bins.coarse.any():
+        return []
+    owners = Runs(cells.owner)
+    is_open = owners.spread(~np.isin(cells.owner[owners.starts], answered))
+    open_cells = np.flatnonzero(is_open & bins.ordered.take(cells.key))
     if not len(open_cells):
         return []
     keys = cells.key[open_cells]
@@ -36,10 +41,9 @@ def hidden_cuts(cells: Cells, bins: Bins, answered: list[int]) -> list[NodeCut]:
     return found
 
 
-def refine(
-    cuts: list[NodeCut], bins: Bins, counter: Counter, min_leaf: int, hidden_charge: float | None
-) -> dict[int, Question]:
-    """A question for each node. Given a charge, a hidden cut must gain more than it."""
+def refine(cuts: list[NodeCut], counter: Counter, chooser: Chooser) -> dict[int, Question]:
+    """A question for each node, but for those whose hidden cuts gain too little."""
+    bins = chooser.bins
     questions: dict[int, Question] = {}
     coarse: list[NodeCut] = []
     for node, cut in cuts:
@@ -56,16 +60,17 @@ def refine(
     totals = np.array([cut.total for _, cut in coarse]).T
     before = np.array([cut.below + cut.missing * cut.missing_low for _, cut in coarse]).T
     low_counts = runs.running_sums(cells.counts) + runs.spread(before)
-    remaining = remaining_information(low_counts, runs.spread(totals), min_leaf)
+    remaining = remaining_information(low_counts, runs.spread(totals), chooser.min_leaf)
     remaining[runs.ends - 1] = np.inf
     best = runs.best(-remaining, TOLERANCE * totals.sum(axis=0))
     gains = information(totals) - remaining[best]
-    for (node, cut), cell, gain, values in zip(coarse, best, gains, runs.sizes, strict=True):
+    charges = chooser.charge(np.log2(np.maximum(runs.sizes - 1, 1)))
+    for (node, cut), cell, gain, charge in zip(coarse, best, gains, charges, strict=True):
         bar = -math.inf
         if node in questions:
             bar = questions[node].gain + TOLERANCE * cut.total.sum()
-        if hidden_charge is not None and cut.low_bin == cut.high_bin:
-            bar = max(bar, hidden_charge + math.log2(max(values - 1, 1)))
+        if chooser.method == "pruned" and cut.low_bin == cut.high_bin:
+            bar = max(bar, charge)
         if gain > bar:
             refined = cut._replace(low=low_counts[:, cell], gain=gain)
             low, high = cells.key[cell : cell + 2].tolist()

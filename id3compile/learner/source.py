@@ -14,6 +14,9 @@ from id3compile.options import Options
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
+# Weights are scaled to whole numbers up to this, so that their sums are exact in any order.
+HEAVIEST = 2**24
+
 
 class Profile(NamedTuple):
     """What decides whether a column is an identifier."""
@@ -25,6 +28,12 @@ class Profile(NamedTuple):
     distinct: int
     # Whether the values are consecutive integers, one for each row.
     counts_rows: bool
+    # Cells, missing ones too.
+    rows: int = 0
+    # Greatest - least + 1 in an ordered column of whole numbers, else 0.
+    span: int = 0
+    # The cells of each category.
+    counts: Sequence[int] = ()
 
 
 class Cells(NamedTuple):
@@ -46,7 +55,7 @@ class Span(NamedTuple):
 
 
 class Counter(Protocol):
-    """Counts rows at the leaves of one draft, which may gain splits between calls."""
+    """Counts rows at the leaves of one draft, which may gain further splits between calls."""
 
     def by_bin(self, nodes: Sequence[int]) -> Iterator[Cells]:
         """Batches that each hold whole nodes, and together hold them all.
@@ -65,6 +74,12 @@ class Encoded(Protocol):
 
     def counter(self, draft: Draft) -> Counter: ...
 
+    def tally(self, draft: Draft, weighted: bool = True) -> Floats:
+        """Class counts of the rows that end at each node, shaped (nodes, classes).
+
+        The draft's own counts may be made up.
+        """
+
     def distinct_rows(self) -> tuple[int, int]:
         """How many rows differ in these columns; and how many in these or the label."""
 
@@ -72,7 +87,11 @@ class Encoded(Protocol):
 class Source(Protocol):
     label: str
     classes: tuple[Label, ...]
+    # Under row weights, every count is a sum of whole weights.
     class_counts: Floats
+    # How many counts stand for one row: 1 unless some weight was a fraction.
+    row_weight: float
+    rows: int
 
     def profiles(self) -> list[Profile]:
         """One for each column but the label, in the table's order."""

@@ -1,22 +1,22 @@
 """From a source of counts to a tree."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from id3compile.learner.auto import choose_method
-from id3compile.learner.draft import Draft
 from id3compile.learner.finish import finish
-from id3compile.learner.grow import grow
-from id3compile.learner.prune import limit_leaves, prune
+from id3compile.learner.search import Found, Search
 from id3compile.learner.selection import unusable_columns
 from id3compile.learner.source import Encoded, Source
+from id3compile.learner.textbook import record_gains
 from id3compile.model.tree import Tree
 from id3compile.options import Method, Options
 
 # These shape the tree, and the model file records them.
-_RECORDED = ("numeric", "max_depth", "max_leaves", "min_leaf")
+_RECORDED = ("numeric", "max_depth", "max_leaves", "min_leaf", "effort", "weight", "class_weight")
+_CLASSES_SHOWN = 5
 
 
 class Training(NamedTuple):
@@ -33,7 +33,7 @@ class Training(NamedTuple):
 
 def train(source: Source, options: Options) -> Training:
     profiles = source.profiles()
-    ignored = unusable_columns(profiles, options)
+    ignored = unusable_columns(profiles, options, len(source.classes))
     profiles = [profile for profile in profiles if profile.column.name not in ignored]
     names = [profile.column.name for profile in profiles]
 
@@ -43,19 +43,39 @@ def train(source: Source, options: Options) -> Training:
         return source.encode(names if leftmost_first else sorted(names), options)
 
     @cache
-    def fit(method: Method) -> Draft:
+    def fit(method: Method) -> Found:
         settings = msgspec.structs.replace(options, method=method)
-        draft = grow(encode(method == "id3"), source.class_counts, settings)
-        if method == "pruned":
-            prune(draft)
-        if options.max_leaves:
-            limit_leaves(draft, options.max_leaves)
-        return draft
+        return Search(source, encode(method == "id3"), settings).run()
 
     method, reason = options.method, ""
     if method == "auto":
-        rows = int(source.class_counts.sum())
-        method, reason = choose_method(encode(False), profiles, rows, lambda: fit("pruned"))
+        method, reason = choose_method(source, encode(False), profiles, lambda m: fit(m).draft)
+    encoded, (draft, for_ranking) = encode(method == "id3"), fit(method)
+    if method == "id3":
+        record_gains(draft, encoded, source, options)
+    learned = {"method": method, **_changed(options)}
+    tree = finish(draft, encoded, source, options, learned, merge=not for_ranking)
+    return Training(tree, method, reason, ignored, encoded, _unpredicted(tree, method, options))
+
+
+def _changed(options: Options) -> dict[str, Any]:
     changed = {k: v for k in _RECORDED if (v := getattr(options, k)) != getattr(Options(), k)}
-    tree = finish(fit(method), source, options, {"method": method, **changed})
-    return Training(tree, method, reason, ignored, encode(method == "id3"), [])
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
+
+
+def _unpredicted(tree: Tree, method: Method, options: Options) -> list[str]:
+    predicted = {leaf.label for leaf in tree.leaves.values()}
+    never = [label for label in tree.classes if label not in predicted]
+    if not never or method != "pruned":
+        return []
+    shown = ", ".join(map(repr, never[:_CLASSES_SHOWN]))
+    if len(never) > _CLASSES_SHOWN:
+        shown += f" and {len(never) - _CLASSES_SHOWN:,} more"
+    subject = f"Class {shown} is" if len(never) == 1 else f"Classes {shown} are"
+    if options.max_leaves and options.max_leaves < len(tree.classes):
+        advice = "Raise --max-leaves to give each class a rule."
+    elif options.class_weight:
+        advice = "To give a class more say, use --class-weight CLASS=N."
+    else:
+        advice = "To give rare classes more say, use --class-weight balanced."
+    return [f"{subject} never predicted. {advice}"]

@@ -27,7 +27,6 @@ class Options(DatabaseOptions, frozen=True, kw_only=True):
     max_leaves: Annotated[_Positive | None, Meta(description="The most rules.")] = None
     min_leaf: Annotated[_Positive, Meta(description="The fewest training rows for a rule.")] = 1
     effort: Annotated[Effort, Meta(description="How hard to search for a small tree.")] = "normal"
-    weight: Annotated[str | None, Meta(description="A column of row weights.")] = None
     class_weight: Annotated[
         tuple[str, ...], Meta(description="What a class's rows count for: balanced, or CLASS=N.")
     ] = ()

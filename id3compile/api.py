@@ -69,14 +69,11 @@ class Model:
         """A label for each row of anything that `learn` takes."""
         if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
             return list(map(self._interpreter.predict, data))
-        import numpy as np
-
         from id3compile.data.reading import read_raw
-        from id3compile.scoring.batch import find_leaves
+        from id3compile.scoring.batch import Scorer
 
-        labels = [getattr(node, "label", None) for node in self.tree.nodes]
-        leaves = find_leaves(self.tree, read_raw(data, parse(ReadOptions, options)))
-        return list(np.array([*labels, None], object).take(leaves))
+        s = Scorer(self.tree)
+        return s.labels.take(s.find_leaves(read_raw(data, parse(ReadOptions, options)))).tolist()
 
     def emit(self, target: str = "python", **options: Any) -> str:
         """Generated code, run against the interpreter first where this process can run it."""

@@ -1,9 +1,9 @@
-"""The interpreter's walk, on whole columns at once."""
+"""The interpreter's walk on whole columns: each split parts the row numbers that reach it."""
 
-from collections.abc import Callable, Sequence
-from datetime import date
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,99 +12,172 @@ from numpy.typing import NDArray
 from id3compile.data.raw import RawTable
 from id3compile.data.table import Table
 from id3compile.errors import DataError, RecordError, suggest
-from id3compile.model.column import Column, Label
+from id3compile.model.column import Label
 from id3compile.model.tree import Split, Tree
+from id3compile.scoring.cells import CellReader, Cells, as_float
 
 ABSTAINED = -1
 
+# A thread needs this many rows, in all and for each node, to spend its time outside Python.
+_THREAD_ROWS = 50_000
+_THREAD_ROWS_PER_NODE = 100
 
-class _Values(NamedTuple):
-    # Ordered: floats, NaN for missing. Else places in the categories, then missing, then unseen.
-    values: NDArray[Any]
-    # An unreadable cell is an error only if its row's path asks for it.
-    unreadable: NDArray[np.bool_] | None = None
+# Reading text for chosen rows costs this much, a row and a call, against a row read in bulk.
+_CHOSEN_ROW_COST = 2.5
+_CALL_COST = 10_000
 
-
-def find_leaves(tree: Tree, raw: RawTable) -> NDArray[np.intp]:
-    """For each row, its leaf's place in `tree.nodes`, or `ABSTAINED`."""
-    for name in tree.columns:
-        if name not in raw.frame.columns:
-            raise DataError(
-                f"{raw.origin} has no column {name!r}. {suggest(name, raw.frame.columns)}"
-            )
-    read = cache(lambda name: _read(tree.columns[name], raw.frame[name]))
-    return _walk(tree, len(raw.frame), read, raw)
+Rows = NDArray[np.intp]
+# A column's values at some rows, as `Cells` holds them.
+Read = Callable[[str, Rows], NDArray[Any]]
+# Told of each split as rows reach it, with their values. Threads may call it at once.
+Visit = Callable[[Split, Rows, NDArray[Any]], None]
 
 
-def find_typed_leaves(tree: Tree, table: Table) -> NDArray[np.intp]:
+class Scorer:
+    """Keep one for many batches: it remembers what it has worked out about the tree."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._readers = {name: CellReader(column) for name, column in tree.columns.items()}
+        self._branch_table = cache(self._make_branch_table)
+
+    def find_leaves(self, raw: RawTable, visit: Visit | None = None) -> Rows:
+        """For each row, its leaf's place in `tree.nodes`, or `ABSTAINED`."""
+        names, size = raw.frame.columns, len(raw.frame)
+        for name in sorted(self.tree.columns.keys() - names):
+            raise DataError(f"{raw.origin} has no column {name!r}. {suggest(name, names)}")
+        series = {name: raw.frame.get_column(name) for name in self.tree.columns}
+        fewest = max(_THREAD_ROWS, _THREAD_ROWS_PER_NODE * len(self.tree.nodes))
+        threads = max(1, min(pl.thread_pool_size(), size // fewest))
+        step = -(-size // threads)
+
+        def walk_from(start: int) -> Rows:
+            length = min(step, size - start)
+            part = {name: cells.slice(start, length) for name, cells in series.items()}
+            told = visit and (lambda split, rows, values: visit(split, rows + start, values))
+            return self.walk(length, self._reader(part, raw, start), told)
+
+        if threads == 1:
+            return walk_from(0)
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(walk_from, range(0, size, step))))
+
+    def walk(self, size: int, read: Read, visit: Visit | None = None) -> Rows:
+        nodes, children = self.tree.nodes, self.tree.children
+        leaves = np.full(size, ABSTAINED)
+        stack = [(0, np.arange(size))] if size else []
+        while stack:
+            index, rows = stack.pop()
+            split = nodes[index]
+            if not isinstance(split, Split):
+                leaves[rows] = index
+                continue
+            values, below = read(split.column, rows), children[index]
+            if visit:
+                visit(split, rows, values)
+            for branch, taken in _part(rows, self._branches(index, split, values)):
+                if len(taken) and branch < len(below):
+                    stack.append((below[branch], taken))
+        return leaves
+
+    def _reader(self, series: dict[str, pl.Series], raw: RawTable, start: int) -> Read:
+        """Text is slow to read, so a column that few paths ask for is read only on those."""
+        whole: dict[str, Cells] = {}
+
+        def is_seldom_asked(name: str) -> bool:
+            splits, share = self._demand.get(name, (0, 1.0))
+            return share * _CHOSEN_ROW_COST + splits * _CALL_COST / len(series[name]) < 1
+
+        def read(name: str, rows: Rows) -> NDArray[Any]:
+            if name not in whole and series[name].dtype == pl.String and is_seldom_asked(name):
+                cells = self._readers[name].read(series[name].gather(rows))
+            else:
+                if name not in whole:
+                    whole[name] = self._readers[name].read(series[name])
+                cells = whole[name].take(rows)
+            if cells.unreadable is not None and cells.unreadable.any():
+                row = int(rows[cells.unreadable.argmax()])
+                raise RecordError(
+                    f"{raw.origin}, {raw.locate([start + row])[0]}: {series[name][row]!r} in "
+                    f"column {name!r} is not a {self.tree.columns[name].kind}."
+                )
+            return cells.values
+
+        return read
+
+    @cached_property
+    def _demand(self) -> dict[str, tuple[int, float]]:
+        """For each column, its splits, and how often a training row was asked about it."""
+        rows = [0 if isinstance(n, Split) else sum(n.counts.values()) for n in self.tree.nodes]
+        for index in reversed(range(len(rows))):
+            rows[index] += sum(rows[child] for child in self.tree.children[index])
+        demand: dict[str, tuple[int, float]] = {}
+        for node, reached in zip(self.tree.nodes, rows, strict=True):
+            if isinstance(node, Split) and rows[0]:
+                splits, share = demand.get(node.column, (0, 0.0))
+                demand[node.column] = splits + 1, share + reached / rows[0]
+        return demand
+
+    @cached_property
+    def labels(self) -> NDArray[np.object_]:
+        """Take this at leaves to get their labels."""
+        return np.array([*self.tree.classes, None], object).take(class_places(self.tree))
+
+    def _unlisted(self, split: Split) -> tuple[int, int]:
+        """The branches for missing and for unseen values. One past the last abstains."""
+        fallback = split.branches if self.tree.unknown == "abstain" else split.fallback
+        return fallback if split.missing is None else split.missing, fallback
+
+    def _branches(self, index: int, split: Split, values: NDArray[Any]) -> NDArray[Any]:
+        """Each row's branch, as a boolean if there are only two."""
+        if split.groups:
+            return self._branch_table(index).take(values)
+        missing = self._unlisted(split)[0]
+        cuts = list(map(as_float, split.thresholds))
+        if len(cuts) == 1 and missing < 2:
+            high: NDArray[Any] = ~(values <= cuts[0]) if missing else values > cuts[0]
+            return high
+        branches = values > cuts[0] if len(cuts) == 1 else np.searchsorted(cuts, values)
+        branches = branches.astype(np.min_scalar_type(split.branches))
+        np.putmask(branches, np.isnan(values), missing)
+        return branches
+
+    def _make_branch_table(self, index: int) -> NDArray[Any]:
+        split = self.tree.nodes[index]
+        assert isinstance(split, Split)
+        places = self._readers[split.column].places
+        missing, fallback = self._unlisted(split)
+        table = np.full(len(places) + 1, fallback, np.min_scalar_type(split.branches))
+        table[places[None]] = missing
+        for branch, group in enumerate(split.groups):
+            table[[places[value] for value in group]] = branch
+        return table.astype(bool) if table.max() < 2 else table
+
+
+def _part(rows: Rows, branches: NDArray[Any]) -> Iterator[tuple[int, Rows]]:
+    if branches.dtype == bool:
+        yield 1, rows.compress(branches)
+        yield 0, rows.compress(~branches)
+    elif (last := int(branches.max())) < 4:
+        for branch in range(last + 1):
+            yield branch, rows.compress(branches == branch)
+    else:
+        ends = np.bincount(branches).cumsum()[:-1]
+        yield from enumerate(np.split(rows.take(branches.argsort(kind="stable")), ends))
+
+
+def find_leaves(tree: Tree, raw: RawTable) -> Rows:
+    return Scorer(tree).find_leaves(raw)
+
+
+def find_typed_leaves(tree: Tree, table: Table, visit: Visit | None = None) -> Rows:
     """The same, for rows of the table that the tree's columns came from."""
-    return _walk(tree, len(table.targets), lambda name: _Values(table.inputs[name].values), None)
+    return Scorer(tree).walk(
+        len(table.targets), lambda name, rows: table.inputs[name].values.take(rows), visit
+    )
 
 
-def class_places(tree: Tree, classes: Sequence[Label] | None = None) -> NDArray[np.intp]:
+def class_places(tree: Tree, classes: Sequence[Label] | None = None) -> Rows:
     """Take this at leaves to get their labels' places among the classes; -1 for `ABSTAINED`."""
     places = {label: place for place, label in enumerate(classes or tree.classes)}
     return np.array([*(-1 if isinstance(n, Split) else places[n.label] for n in tree.nodes), -1])
-
-
-def _walk(
-    tree: Tree, size: int, read: Callable[[str], _Values], raw: RawTable | None
-) -> NDArray[np.intp]:
-    leaves = np.full(size, ABSTAINED)
-    stack = [(0, np.arange(size))]
-    while stack:
-        index, rows = stack.pop()
-        split = tree.nodes[index]
-        if not isinstance(split, Split):
-            leaves[rows] = index
-            continue
-        column = tree.columns[split.column]
-        values, unreadable = read(split.column)
-        if raw and unreadable is not None and unreadable[rows].any():
-            row = int(rows[unreadable[rows].argmax()])
-            raise RecordError(
-                f"{raw.origin}, {raw.locate([row])[0]}: {raw.frame[column.name][row]!r} in "
-                f"column {column.name!r} is not a {column.kind}."
-            )
-        fallback = ABSTAINED if tree.unknown == "abstain" else split.fallback
-        branches = _branches(split, column, values.take(rows), fallback)
-        for branch, child in enumerate(tree.children[index]):
-            if len(taken := rows.compress(branches == branch)):
-                stack.append((child, taken))
-    return leaves
-
-
-def _branches(split: Split, column: Column, values: NDArray[Any], fallback: int) -> NDArray[Any]:
-    missing = fallback if split.missing is None else split.missing
-    if column.ordered:
-        branches = np.searchsorted([_as_float(t) for t in split.thresholds], values)
-        branches[np.isnan(values)] = missing
-        return branches
-    listed = {value: branch for branch, group in enumerate(split.groups) for value in group}
-    by_code = [*(listed.get(value, fallback) for value in column.categories), missing, fallback]
-    return np.array(by_code).take(values)
-
-
-def _as_float(value: float | str | None) -> float:
-    if isinstance(value, str):
-        return date.fromisoformat(value).toordinal()
-    return np.nan if value is None else value
-
-
-def _read(column: Column, cells: pl.Series) -> _Values:
-    """Each distinct cell goes through the interpreter's own reader."""
-    if column.kind == "number" and column.ordered and cells.dtype.is_numeric():
-        return _Values(cells.cast(pl.Float64).to_numpy())
-    distinct = cells.unique()
-    codes = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
-    places = {value: place for place, value in enumerate((*column.categories, None))}
-    values = np.zeros(len(distinct), float if column.ordered else int)
-    unreadable = np.zeros(len(distinct), bool)
-    for code, cell in enumerate(distinct):
-        try:
-            value = column.read(cell)
-        except RecordError:
-            unreadable[code] = True
-        else:
-            values[code] = _as_float(value) if column.ordered else places.get(value, len(places))
-    return _Values(values.take(codes), unreadable.take(codes) if unreadable.any() else None)

@@ -1,0 +1,136 @@
+"""`Column.read` for a whole series: common cells in bulk, and each other distinct one through it."""
+
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from id3compile.errors import RecordError
+from id3compile.model.column import Column
+
+_EPOCH = date(1970, 1, 1).toordinal()
+_DAY = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(\z|[T ])"
+
+
+class Cells(NamedTuple):
+    # Ordered: floats, a date as its ordinal, and NaN for missing.
+    # Otherwise places in the categories, then one for missing, then one for unseen.
+    values: NDArray[Any]
+    # An unreadable cell is an error only if its row's path asks for it.
+    unreadable: NDArray[np.bool_] | None = None
+
+    def take(self, rows: NDArray[Any]) -> "Cells":
+        unreadable = None if self.unreadable is None else self.unreadable.take(rows)
+        return Cells(self.values.take(rows), unreadable)
+
+
+class CellReader:
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.places = {value: place for place, value in enumerate((*column.categories, None))}
+        self._type = np.float64 if column.ordered else np.min_scalar_type(len(self.places))
+
+    def read(self, cells: pl.Series) -> Cells:
+        column = self.column
+        if isinstance(cells.dtype, pl.Enum) and len(cells.dtype.categories) < len(cells):
+            return self.read(_with_null(cells.dtype.categories)).take(_codes(cells))
+        if cells.dtype in (pl.Categorical, pl.Enum, pl.Null):
+            cells = cells.cast(pl.String)
+        if column.ordered:
+            bulk = _numbers(cells) if column.kind == "number" else _days(cells)
+            values = None if bulk is None else self._blanked(bulk.to_numpy())
+        else:
+            bulk = cells.cast(self._texts, strict=False) if cells.dtype == pl.String else None
+            values = None if bulk is None else self._text_places.take(_codes(bulk))
+        if bulk is None or values is None:
+            return self._read_distinct(cells)
+        if bulk.null_count() == cells.null_count():
+            return Cells(values)
+        left = (bulk.is_null() & cells.is_not_null()).arg_true()
+        rest, rows, values = self._read_distinct(cells.gather(left)), left.to_numpy(), values.copy()
+        values[rows] = rest.values
+        if rest.unreadable is None:
+            return Cells(values)
+        unreadable = np.zeros(len(cells), bool)
+        unreadable[rows] = rest.unreadable
+        return Cells(values, unreadable)
+
+    @cached_property
+    def _texts(self) -> pl.Enum:
+        return pl.Enum(list(self.column.meanings))
+
+    @cached_property
+    def _text_places(self) -> NDArray[Any]:
+        meanings = (*self.column.meanings.values(), None)
+        return np.array([self.places[meaning] for meaning in meanings], self._type)
+
+    def _blanked(self, values: NDArray[Any]) -> NDArray[Any]:
+        if blanks := [as_float(blank) for blank in self.column.blank_values]:
+            return np.where(np.isin(values, blanks), np.nan, values)
+        return values
+
+    def _read_distinct(self, cells: pl.Series) -> Cells:
+        if cells.dtype.is_nested() or cells.dtype == pl.Object:
+            return self._read_each(cells.to_list())
+        if cells.dtype.is_float():  # By their bits, as -0.0 equals 0.0 but prints otherwise.
+            bits, codes = np.unique(
+                cells.cast(pl.Float64).to_numpy().view(np.int64), return_inverse=True
+            )
+            return self._read_each(bits.view(np.float64).tolist()).take(codes)
+        distinct = cells.unique()
+        numbered = pl.int_range(len(distinct), eager=True)
+        codes = cells.replace_strict(distinct, numbered, return_dtype=pl.Int64).to_numpy()
+        return self._read_each(distinct.to_list()).take(codes)
+
+    def _read_each(self, cells: list[Any]) -> Cells:
+        values, unreadable = np.zeros(len(cells), self._type), np.zeros(len(cells), bool)
+        ordered, unseen = self.column.ordered, len(self.places)
+        for row, cell in enumerate(cells):
+            try:
+                value = self.column.read(cell)
+            except RecordError:
+                unreadable[row] = True
+            else:
+                values[row] = as_float(value) if ordered else self.places.get(value, unseen)
+        return Cells(values, unreadable if unreadable.any() else None)
+
+
+def as_float(value: float | str | None) -> float:
+    if isinstance(value, str):
+        return date.fromisoformat(value).toordinal()
+    return np.nan if value is None else value
+
+
+def _with_null(texts: pl.Series) -> pl.Series:
+    return pl.concat([texts, pl.Series(texts.name, [None], pl.String)])
+
+
+def _codes(cells: pl.Series) -> NDArray[Any]:
+    """An enum's codes, with one past the last for null."""
+    assert isinstance(cells.dtype, pl.Enum)
+    codes = cells.to_physical()
+    if codes.has_nulls():
+        codes = codes.cast(pl.UInt32).fill_null(len(cells.dtype.categories))
+    return codes.to_numpy()
+
+
+def _numbers(cells: pl.Series) -> pl.Series | None:
+    """Null where a cell needs a closer look; None if they all do."""
+    if cells.dtype == pl.Decimal:  # Its own cast to a float rounds twice.
+        cells = cells.cast(pl.String)
+    if cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean):
+        return cells.cast(pl.Float64, strict=False)
+    return None
+
+
+def _days(cells: pl.Series) -> pl.Series | None:
+    if cells.dtype == pl.String:
+        text = pl.first()
+        day = pl.when(text.str.contains(_DAY) & ~text.str.starts_with("0000")).then(text)
+        cells = cells.to_frame().select(day.str.head(10).str.to_date("%F", strict=False))[:, 0]
+    elif cells.dtype == pl.Datetime:
+        cells = cells.dt.date()
+    return cells.to_physical().cast(pl.Float64) + _EPOCH if cells.dtype == pl.Date else None

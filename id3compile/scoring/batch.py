@@ -14,17 +14,13 @@ from id3compile.data.table import Table
 from id3compile.errors import DataError, RecordError, suggest
 from id3compile.model.column import Label
 from id3compile.model.tree import Split, Tree
-from id3compile.scoring.cells import CellReader, Cells, as_float
+from id3compile.scoring.cells import CellReader, as_float
 
 ABSTAINED = -1
 
-# A thread needs this many rows, in all and for each node, to spend its time outside Python.
-_THREAD_ROWS = 50_000
-_THREAD_ROWS_PER_NODE = 100
-
-# Reading text for chosen rows costs this much, a row and a call, against a row read in bulk.
-_CHOSEN_ROW_COST = 2.5
-_CALL_COST = 10_000
+# Rows are walked in parts: small enough for the cache, large enough to spend little time in Python.
+_PART_ROWS = 120_000
+_PART_ROWS_PER_NODE = 100
 
 Rows = NDArray[np.intp]
 # A column's values at some rows, as `Cells` holds them.
@@ -47,9 +43,8 @@ class Scorer:
         for name in sorted(self.tree.columns.keys() - names):
             raise DataError(f"{raw.origin} has no column {name!r}. {suggest(name, names)}")
         series = {name: raw.frame.get_column(name) for name in self.tree.columns}
-        fewest = max(_THREAD_ROWS, _THREAD_ROWS_PER_NODE * len(self.tree.nodes))
-        threads = max(1, min(pl.thread_pool_size(), size // fewest))
-        step = -(-size // threads)
+        parts = max(1, size // max(_PART_ROWS, _PART_ROWS_PER_NODE * len(self.tree.nodes)))
+        step = -(-size // parts)
 
         def walk_from(start: int) -> Rows:
             length = min(step, size - start)
@@ -57,9 +52,9 @@ class Scorer:
             told = visit and (lambda split, rows, values: visit(split, rows + start, values))
             return self.walk(length, self._reader(part, raw, start), told)
 
-        if threads == 1:
+        if parts == 1:
             return walk_from(0)
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
             return np.concatenate(list(pool.map(walk_from, range(0, size, step))))
 
     def walk(self, size: int, read: Read, visit: Visit | None = None) -> Rows:
@@ -81,20 +76,10 @@ class Scorer:
         return leaves
 
     def _reader(self, series: dict[str, pl.Series], raw: RawTable, start: int) -> Read:
-        """Text is slow to read, so a column that few paths ask for is read only on those."""
-        whole: dict[str, Cells] = {}
-
-        def is_seldom_asked(name: str) -> bool:
-            splits, share = self._demand.get(name, (0, 1.0))
-            return share * _CHOSEN_ROW_COST + splits * _CALL_COST / len(series[name]) < 1
+        whole = cache(lambda name: self._readers[name].read(series[name]))
 
         def read(name: str, rows: Rows) -> NDArray[Any]:
-            if name not in whole and series[name].dtype == pl.String and is_seldom_asked(name):
-                cells = self._readers[name].read(series[name].gather(rows))
-            else:
-                if name not in whole:
-                    whole[name] = self._readers[name].read(series[name])
-                cells = whole[name].take(rows)
+            cells = whole(name).take(rows)
             if cells.unreadable is not None and cells.unreadable.any():
                 row = int(rows[cells.unreadable.argmax()])
                 raise RecordError(
@@ -104,19 +89,6 @@ class Scorer:
             return cells.values
 
         return read
-
-    @cached_property
-    def _demand(self) -> dict[str, tuple[int, float]]:
-        """For each column, its splits, and how often a training row was asked about it."""
-        rows = [0 if isinstance(n, Split) else sum(n.counts.values()) for n in self.tree.nodes]
-        for index in reversed(range(len(rows))):
-            rows[index] += sum(rows[child] for child in self.tree.children[index])
-        demand: dict[str, tuple[int, float]] = {}
-        for node, reached in zip(self.tree.nodes, rows, strict=True):
-            if isinstance(node, Split) and rows[0]:
-                splits, share = demand.get(node.column, (0, 0.0))
-                demand[node.column] = splits + 1, share + reached / rows[0]
-        return demand
 
     @cached_property
     def labels(self) -> NDArray[np.object_]:

@@ -1,0 +1,21 @@
+"""Rename a tree's classes."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from id3compile.model.column import Label
+from id3compile.model.tree import Leaf, Node, Tree
+
+
+def relabel(tree: Tree, classes: Iterable[Label]) -> Tree:
+    """`classes` gives the new name of each of the tree's, in order."""
+    new = dict(zip(tree.classes, classes, strict=True))
+
+    def renamed(node: Node) -> Node:
+        if not isinstance(node, Leaf):
+            return node
+        counts = {new[label]: rows for label, rows in node.counts.items()}
+        return Leaf(new[node.label], counts, {new[k]: w for k, w in node.weights.items()})
+
+    return replace(tree, classes=tuple(new.values()), nodes=list(map(renamed, tree.nodes)))

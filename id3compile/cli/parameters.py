@@ -83,3 +83,9 @@ def _flags(struct: type[msgspec.Struct]) -> list[inspect.Parameter]:
             )
         )
     return flags
+
+
+def changed(options: msgspec.Struct) -> dict[str, Any]:
+    """The options that differ from their defaults, as keywords for the library."""
+    defaults = msgspec.structs.asdict(type(options)())
+    return {k: v for k, v in msgspec.structs.asdict(options).items() if v != defaults[k]}

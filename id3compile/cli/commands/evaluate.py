@@ -1,0 +1,46 @@
+"""`id3compile evaluate`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from id3compile import api
+from id3compile.cli.parameters import changed
+from id3compile.errors import Id3Error
+from id3compile.options import Options, ReadOptions
+
+
+def evaluate(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="[MODEL] DATA",
+            help="A model and a labelled table to test it on; or a table alone, to cross-validate.",
+        ),
+    ],
+    folds: Annotated[int | None, Option(help="Folds to cross-validate. Default: 5.")] = None,
+    seed: Annotated[int | None, Option(help="Deals the rows into folds. Default: 0.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    *,
+    options: Options,
+) -> None:
+    """Measure accuracy on a test file, or by cross-validation.
+
+    Example: id3compile evaluate loans.model.json held-out.csv
+    Example: id3compile evaluate loans.csv --folds 10 --max-leaves 8
+    """
+    given = changed(options) | {k: v for k, v in [("folds", folds), ("seed", seed)] if v is not None}
+    if len(paths) > 2 or paths[-1].name.endswith(".model.json"):
+        raise Id3Error("Give a model and then a labelled table, or a table alone.")
+    if len(paths) == 1:
+        evaluation = api.cross_validate(paths[0], **given)
+    elif extra := sorted(given.keys() - {"label", *ReadOptions.__struct_fields__}):
+        raise Id3Error(
+            f"--{extra[0].replace('_', '-')} is for cross-validation, which learns its own trees. "
+            "Leave out either the model or the option."
+        )
+    else:
+        evaluation = api.load(paths[0]).evaluate(paths[1], **given)
+    echo(json.dumps(evaluation.to_dict(), indent=2) if as_json else str(evaluation))

@@ -1,0 +1,58 @@
+"""`id3compile show`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from id3compile import showing
+from id3compile.cli import console
+from id3compile.cli.parameters import ModelPath
+from id3compile.errors import Id3Error
+from id3compile.files import write_files
+from id3compile.model.storage import read_model
+
+_STYLES = {"answer": "\x1b[1;36m", "aside": "\x1b[2m"}
+
+
+def show(
+    model: ModelPath,
+    format: Annotated[
+        str | None,
+        Option(
+            help=f"One of: {', '.join(showing.FORMATS)}. Default: by the name of --out, or tree.",
+            autocompletion=lambda: list(showing.FORMATS),
+        ),
+    ] = None,
+    gains: Annotated[
+        bool, Option("--gains", help="Work out each node's entropy and each column's gain.")
+    ] = False,
+    data: Annotated[
+        Path | None, Option(help="The training table, for gains that the model does not hold.")
+    ] = None,
+    depth: Annotated[int | None, Option(help="Fold what lies deeper than this.")] = None,
+    out: Annotated[Path | None, Option(help="A file to write. Default: standard output.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace a file that is not ours.")] = False,
+) -> None:
+    """Show a model as a tree, sentences, a diagram or an HTML report.
+
+    Example: id3compile show weather.model.json --format rules
+    Example: id3compile show weather.model.json --out report.html
+    """
+    tree = read_model(model)
+    if gains and format not in (None, "gains"):
+        raise Id3Error(f"--gains is a format of its own. Leave out --format {format}.")
+    by_name = showing.SUFFIXES.get(out.suffix.lower()) if out else None
+    format = "gains" if gains else format or by_name or "tree"
+    if format == "tree" and not (out or data) and (stream := console.colour_stream()):
+        from id3compile.showing.text import draw_tree
+
+        stream.write(draw_tree(tree, depth, lambda text, role: f"{_STYLES[role]}{text}\x1b[0m"))
+        stream.flush()
+        return
+    text = showing.show(tree, format, depth, data)
+    if out:
+        write_files({out: text}, force, [model, *filter(None, [data])])
+        console.note(f"Wrote {out}.")
+    else:  # Other programs read diagrams and pages as UTF-8, whatever the terminal's encoding.
+        echo(text.encode() if format in ("mermaid", "graphviz", "dot", "html") else text, nl=False)

@@ -1,6 +1,15 @@
 """Learn a decision tree from a table and compile it to verified Python, SQL and JSON rules."""
 
-from id3compile.api import Model, entropy, from_dict, gains, learn, load
+from id3compile.api import (
+    Model,
+    cross_validate,
+    entropy,
+    from_dict,
+    from_sklearn,
+    gains,
+    learn,
+    load,
+)
 from id3compile.errors import DataError, Id3Error, ModelError, RecordError, VerificationError
 
 __version__ = "0.1.0"
@@ -12,8 +21,10 @@ __all__ = [
     "ModelError",
     "RecordError",
     "VerificationError",
+    "cross_validate",
     "entropy",
     "from_dict",
+    "from_sklearn",
     "gains",
     "learn",
     "load",

@@ -8,16 +8,22 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from id3compile import showing
+from id3compile.errors import Id3Error, ModelError
 from id3compile.files import write_files
 from id3compile.model import nested, storage
 from id3compile.model.column import Label
 from id3compile.model.interpreter import Interpreter, Record
-from id3compile.model.tree import Tree
+from id3compile.model.tree import Split, Tree
 from id3compile.options import Output, ReadOptions, parse, parse_options
 from id3compile.report import Report
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from id3compile.ir.program import Rule
+    from id3compile.scoring.batch import Scorer
+    from id3compile.scoring.evaluation import Evaluation
 
 
 class Model:
@@ -30,6 +36,14 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of {self.label!r}, {len(self.tree.leaves):,} rules>"
+
+    def __str__(self) -> str:
+        return self.show().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        from id3compile.showing.pages import notebook
+
+        return notebook(self.tree)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_text, (storage.dumps(self.tree), self.report)
@@ -53,6 +67,12 @@ class Model:
     def _interpreter(self) -> Interpreter:
         return Interpreter(self.tree)
 
+    @cached_property
+    def _scorer(self) -> Scorer:
+        from id3compile.scoring.batch import Scorer
+
+        return Scorer(self.tree)
+
     def predict(self, record: Record) -> Label | None:
         """The label for one record, or None where the model abstains."""
         return self._interpreter.predict(record)
@@ -67,13 +87,81 @@ class Model:
 
     def predict_table(self, data: Any, **options: Any) -> list[Label | None]:
         """A label for each row of anything that `learn` takes."""
-        if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+        reading = parse(ReadOptions, options)
+        is_path = isinstance(data, str | PathLike)
+        if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
             return list(map(self._interpreter.predict, data))
-        from id3compile.data.reading import read_raw
-        from id3compile.scoring.batch import Scorer
+        from id3compile.data.conform import conform
+        from id3compile.data.reading import read_batches
 
-        s = Scorer(self.tree)
-        return s.labels.take(s.find_leaves(read_raw(data, parse(ReadOptions, options)))).tolist()
+        labels: list[Label | None] = []
+        for batch in read_batches(data, reading):
+            if is_path or reading.missing:
+                batch = conform(batch, self.tree.columns.values(), reading)
+            found = self._scorer.labels.take(self._scorer.find_leaves(batch)).tolist()
+            if labels:
+                labels += found
+            else:  # Copying a million labels takes a tenth as long as finding them.
+                labels = found
+        return labels
+
+    def to_polars(
+        self, name: str = "prediction", *, rule: bool = False, probabilities: bool = False
+    ) -> pl.Expr:
+        """An expression for the label; or, with a rule or probabilities, for a struct of them."""
+        from id3compile.scoring.answers import Answers, expression
+
+        return expression(Answers(self.tree, rule, probabilities, name))
+
+    def evaluate(self, data: Any, label: str | None = None, **options: Any) -> Evaluation:
+        """Compare the model's answers with a table's labels."""
+        from id3compile.data.reading import read_raw
+        from id3compile.scoring.testing import evaluate_tree
+
+        reading = parse(ReadOptions, options)
+        return evaluate_tree(self.tree, read_raw(data, reading), label, reading)
+
+    def importance(self) -> dict[str, float]:
+        """Each column's share of the information that the splits gain, largest first."""
+        from id3compile.showing.outline import importance
+
+        return importance(self.tree)
+
+    def show(
+        self, format: str = "tree", depth: int | None = None, data: Any = None, **options: Any
+    ) -> str:
+        """Text: tree, rules, gains, mermaid, graphviz or html. Gains may need the `data`."""
+        if depth is not None and depth < 0:
+            raise Id3Error("The depth cannot be negative.")
+        if format == "gains":
+            return self._show_gains(depth, data, options)
+        if data is not None:
+            raise Id3Error("Only the gains are worked out from data. Add --gains, or leave it out.")
+        return showing.show(self.tree, format, depth)
+
+    def _show_gains(self, depth: int | None, data: Any, options: dict[str, Any]) -> str:
+        from id3compile.showing.outline import outline
+        from id3compile.showing.text import list_gains
+
+        tree = self.tree
+        if data is None:
+            splits = {p: node for p, node in enumerate(tree.nodes) if isinstance(node, Split)}
+            if not all(split.gains for split in splits.values()):
+                raise ModelError(
+                    "Only a small tree learned with --method id3 holds its gains. "
+                    "Name the training table with --data to have them worked out."
+                )
+            return list_gains(
+                tree, {p: (tree.counts[p], s.gains) for p, s in splits.items()}, depth
+            )
+        from id3compile.data.reading import read_raw
+        from id3compile.scoring.gains import node_gains
+
+        learned = {"label": tree.label, "numeric": tree.learned.get("numeric")}
+        listed = [name for name, column in tree.columns.items() if not column.ordered]
+        settings = parse_options(**{**learned, "categorical": listed, **options})
+        places = {e.place for e in outline(tree, depth) if not (e.leaf or e.is_cut)}
+        return list_gains(tree, node_gains(tree, read_raw(data, settings), settings, places), depth)
 
     def emit(self, target: str = "python", **options: Any) -> str:
         """Generated code, run against the interpreter first where this process can run it."""
@@ -114,6 +202,28 @@ def load(path: str | PathLike[str]) -> Model:
 def from_dict(tree: Any, label: str = "label") -> Model:
     """Import the textbook form. It has no counts, so it abstains on unseen values."""
     return Model(nested.from_nested(tree, label))
+
+
+def from_sklearn(
+    estimator: Any, feature_names: Sequence[str] | None = None, label: str = "label"
+) -> Model:
+    """Import a fitted `DecisionTreeClassifier`. It gives the same label for every row."""
+    from id3compile.sklearn_trees import import_tree
+
+    return Model(import_tree(estimator, feature_names, label))
+
+
+def cross_validate(
+    data: Any, label: str | None = None, *, folds: int = 5, seed: int = 0, **options: Any
+) -> Evaluation:
+    """How well `learn`, with these options, predicts rows that it has not seen."""
+    from id3compile.data.table import read_table
+    from id3compile.scoring import testing
+
+    settings = parse_options(label=label, **options)
+    if settings.database or settings.names_rows:
+        raise Id3Error("Cross-validation needs the rows themselves. Export a sample to a file.")
+    return testing.cross_validate(read_table(data, settings), settings, folds, seed)
 
 
 def entropy(data: Any, label: str | None = None, **options: Any) -> float:

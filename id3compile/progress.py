@@ -10,7 +10,9 @@ Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
-def task(description: str, total: int | None = None, hidden: bool = False) -> AbstractContextManager[Advance]:
+def task(
+    description: str, total: int | None = None, hidden: bool = False
+) -> AbstractContextManager[Advance]:
     """`with task("Learning", rows) as advance: ... advance(n)`. Leave out an unknown total."""
     display = None if hidden else _display.get()
     return display(description, total) if display else nullcontext(lambda steps: None)

@@ -61,7 +61,9 @@ def _nodes(fitted: Any, names: Sequence[str], classes: Sequence[Label]) -> list[
         elif low and high and low.label == high.label:
             counts = Counter(low.counts) + Counter(high.counts)
             total = Counter(low.weights) + Counter(high.weights)
-            leaves[node] = Leaf(low.label, dict(sorted(counts.items())), dict(sorted(total.items())))
+            leaves[node] = Leaf(
+                low.label, dict(sorted(counts.items())), dict(sorted(total.items()))
+            )
     nodes: list[Node] = []
     stack = [0]
     while stack:

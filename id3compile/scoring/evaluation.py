@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3compile.model.column import Label
+from id3compile.scoring import scorecard
 
 
 class Miss(NamedTuple):
@@ -48,6 +49,12 @@ class Evaluation:
     # Under cross-validation: how many folds, and the method that they all used.
     folds: int | None = None
     method: str | None = None
+
+    def __str__(self) -> str:
+        return scorecard.as_text(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return scorecard.as_data(self)
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.rows:,} rows, accuracy {self.accuracy:.1%}>"

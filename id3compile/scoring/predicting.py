@@ -12,12 +12,12 @@ from id3compile.data.conform import conform
 from id3compile.data.raw import RawTable
 from id3compile.data.reading import read_batches
 from id3compile.errors import DataError, Id3Error, suggest
+from id3compile.ir.wording import count
 from id3compile.options import ReadOptions
 from id3compile.scoring.answers import Answers
 from id3compile.scoring.batch import Scorer
 from id3compile.scoring.surprises import Surprises
 from id3compile.scoring.writing import write_csv, write_parquet
-from id3compile.showing.outline import count
 
 _FORMATS = {".csv": "csv", ".txt": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet"}
 
@@ -70,7 +70,9 @@ class Prediction:
             )
         return lines
 
-    def _scored(self, batches: Iterator[RawTable], advance: progress.Advance) -> Iterator[pl.DataFrame]:
+    def _scored(
+        self, batches: Iterator[RawTable], advance: progress.Advance
+    ) -> Iterator[pl.DataFrame]:
         for batch in batches:
             kept = self._kept(batch)
             cells = conform(batch, self._answers.tree.columns.values(), self._reading)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from id3compile.ir.wording import describe_value
+from id3compile.ir.wording import count, describe_value
 from id3compile.model.column import Label
-from id3compile.showing.outline import count
 
 if TYPE_CHECKING:
     from id3compile.scoring.evaluation import Evaluation

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3compile.data.raw import RawTable
-from id3compile.ir.wording import describe_value
+from id3compile.ir.wording import count, describe_value
 from id3compile.model.tree import Split
 from id3compile.scoring.batch import ABSTAINED, Rows, Scorer
-from id3compile.showing.outline import count
 
 _KINDS = {"unseen": "a value unseen in training", "missing": "a blank where training had none"}
 _COLUMNS_NAMED = 5

@@ -1,6 +1,5 @@
 """Evaluate a tree on a labelled table, or a way of learning by cross-validation."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -10,31 +9,31 @@ import polars as pl
 from numpy.typing import NDArray
 
 from id3compile import progress
+from id3compile.data.conform import conform
+from id3compile.data.label import label_column
 from id3compile.data.raw import RawTable
 from id3compile.data.table import Table
-from id3compile.errors import DataError, Id3Error, RecordError, suggest
+from id3compile.errors import DataError, Id3Error
 from id3compile.ir.program import flatten
 from id3compile.ir.wording import describe_conditions, describe_value
 from id3compile.learner.memory import MemorySource
 from id3compile.learner.training import train
-from id3compile.model.column import UNSEEN, Column, Label
+from id3compile.model.column import UNSEEN, Label
 from id3compile.model.tree import Tree
-from id3compile.options import Options
+from id3compile.options import Options, ReadOptions
 from id3compile.scoring.batch import class_places, find_leaves, find_typed_leaves
 from id3compile.scoring.evaluation import Evaluation, RuleScore
 
 _WORST_RULES = 5
 
 
-def evaluate_tree(tree: Tree, raw: RawTable, label: str | None = None) -> Evaluation:
+def evaluate_tree(
+    tree: Tree, raw: RawTable, label: str | None = None, reading: ReadOptions | None = None
+) -> Evaluation:
     """`label` names the column of right answers, if it is not named as in training."""
     label = tree.label if label is None else label
-    if label not in raw.frame.columns:
-        raise DataError(
-            f"{raw.origin} has no column {label!r} to compare with. "
-            f"{suggest(label, raw.frame.columns)}"
-        )
-    classes, actual = _read_labels(tree, raw.frame[label])
+    raw = conformed(tree, raw, label, reading or ReadOptions())
+    classes, actual = read_labels(tree, raw.frame[label])
     if not (actual >= 0).any():
         raise DataError(f"{raw.origin} has no row with a label in {label!r}.")
     leaves = find_leaves(tree, raw)
@@ -82,34 +81,28 @@ def _deal(table: Table, seed: int) -> NDArray[np.intp]:
     return np.lexsort((hashes, table.targets.astype(np.uint64))).argsort()
 
 
-def _read_labels(tree: Tree, cells: pl.Series) -> tuple[tuple[Label, ...], NDArray[np.intp]]:
-    texts = cells.cast(pl.String).str.strip_chars().fill_null("")
-    distinct = texts.unique().sort().to_list()
-    labels = list(map(_label_reader(tree), distinct))
+def conformed(tree: Tree, raw: RawTable, label: str, reading: ReadOptions) -> RawTable:
+    if label in tree.columns:
+        raise DataError(f"The model asks about {label!r}, so that cannot be the label.")
+    return conform(raw, [*tree.columns.values(), label_column(label, tree.classes)], reading)
+
+
+def read_labels(tree: Tree, cells: pl.Series) -> tuple[tuple[Label, ...], NDArray[np.intp]]:
+    """The tree's classes and then any new ones; and each row's place among them, or -1."""
+    column = label_column(cells.name, tree.classes)
+
+    def read(cell: Any) -> Any:
+        value = column.read(cell)
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        return str(cell) if value is UNSEEN or isinstance(value, float) else value
+
+    distinct = cells.unique().sort()
+    labels = list(map(read, distinct))
     classes = tuple(dict.fromkeys([*tree.classes, *(x for x in labels if x is not None)]))
     places = {label: place for place, label in enumerate(classes)}
-    codes = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    return classes, np.array([places.get(label, -1) for label in labels], np.intp).take(codes)
-
-
-def _label_reader(tree: Tree) -> Callable[[str], Any]:
-    """A label matches a class however it is stored, as a category does."""
-    first = tree.classes[0]
-    kind: Any = {bool: "boolean", int: "number"}.get(type(first), "text")
-    column = Column(tree.label, kind, tree.classes)
-
-    def read(text: str) -> Any:
-        if kind != "text" and text.lower() in ("na", "n/a", "nan", "null", "none", "?"):
-            return None
-        try:
-            value = column.read(text.lower() if kind == "boolean" else text)
-        except RecordError:
-            return text
-        if isinstance(value, float):
-            return int(value) if value.is_integer() else text
-        return text if value is UNSEEN else value
-
-    return read
+    by_cell = pl.Series([places.get(label, -1) for label in labels], dtype=pl.Int64)
+    return classes, cells.replace_strict(distinct, by_cell, return_dtype=pl.Int64).to_numpy()
 
 
 def _worst_rules(

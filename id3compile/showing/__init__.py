@@ -19,6 +19,6 @@ SUFFIXES = {".mmd": "mermaid", ".dot": "graphviz", ".gv": "graphviz", ".html": "
 def show(tree: Tree, format: str = "tree", depth: int | None = None) -> str:
     format = SUFFIXES.get(f".{format}", format)
     if format not in FORMATS:
-        raise Id3Error(f"There is no format {format!r}. {suggest(format, FORMATS)}")
+        raise Id3Error(f"There is no format {format!r}. {suggest(format, [*FORMATS, 'gains'])}")
     module, function = FORMATS[format]
     return str(getattr(import_module(f"{__name__}.{module}"), function)(tree, depth))

@@ -4,9 +4,9 @@ import re
 import textwrap
 
 from id3compile.files import NOTICE
-from id3compile.ir.wording import describe_value
+from id3compile.ir.wording import count, describe_value
 from id3compile.model.tree import Tree
-from id3compile.showing.outline import Entry, count, outline, wrong
+from id3compile.showing.outline import Entry, outline, wrong
 
 _FILLS = ("#cfe2ff", "#ffe0c2", "#cdeed6", "#f8d0dc", "#e2d9f7", "#fbf0b8", "#c9eef0", "#e6dccf")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from id3compile.ir.conditions import Condition, intersect
 from id3compile.ir.program import flatten
-from id3compile.ir.wording import describe_value, word_condition
+from id3compile.ir.wording import count, describe_value, word_condition
 from id3compile.model.column import Label
 from id3compile.model.tree import Leaf, Split, Tree
 
@@ -87,10 +87,6 @@ def importance(tree: Tree) -> dict[str, float]:
             gained[node.column] += max(0, bits[place] - sum(bits[c] for c in tree.children[place]))
     total = sum(gained.values()) or 1
     return {name: gained[name] / total for name in sorted(gained, key=lambda n: -gained[n])}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(share: float) -> str:

@@ -108,7 +108,9 @@ def _data(tree: Tree, depth: int) -> dict[str, Any]:
             outcome = {"label": classes[entry.leaf.label], "confidence": sure if counts else None}
             nodes.append({**node, "counts": counts, "rule": entry.rule, **outcome})
         elif entry.asks is not None:
-            nodes.append({**node, "counts": counts, "asks": order[entry.asks], "rules": entry.rules})
+            nodes.append(
+                {**node, "counts": counts, "asks": order[entry.asks], "rules": entry.rules}
+            )
     columns = [
         {
             "name": name,

@@ -1,14 +1,13 @@
 """The tree, its rules and its gains as plain text."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
 
 from id3compile.ir.program import flatten
-from id3compile.ir.wording import describe_value
+from id3compile.ir.wording import count, describe_value
 from id3compile.model.column import Label
 from id3compile.model.tree import Tree
 from id3compile.showing import outline as facts
-from id3compile.showing.outline import Entry, count
+from id3compile.showing.outline import Entry
 
 # Past this depth a line states its depth and indents no further, so a long chain stays readable.
 _DEEPEST_INDENT = 20
@@ -17,9 +16,8 @@ _DEEPEST_INDENT = 20
 Paint = Callable[[str, str], str]
 
 
-class NodeGains(NamedTuple):
-    counts: Mapping[Label, int]
-    gains: Mapping[str, float]
+# By a split's place: its rows by class, and each column's gain.
+Gains = Mapping[int, tuple[Mapping[Label, int], Mapping[str, float]]]
 
 
 def draw_tree(tree: Tree, depth: int | None = None, paint: Paint = lambda text, role: text) -> str:
@@ -28,7 +26,7 @@ def draw_tree(tree: Tree, depth: int | None = None, paint: Paint = lambda text, 
     for entry in facts.outline(tree, depth):
         if entry.parent < 0:
             if entry.leaf or entry.is_cut:
-                lines.append(f"always{_outcome(entry, paint)}".removeprefix("always" * entry.is_cut))
+                lines.append(f"all rows{_outcome(entry, paint)}")
             continue
         indent = indents[entry.parent]
         if entry.depth > _DEEPEST_INDENT:
@@ -71,7 +69,7 @@ def list_rules(tree: Tree, depth: int | None = None) -> str:
     return _joined([*lines, facts.footnote(tree)])
 
 
-def list_gains(tree: Tree, gains: Mapping[int, NodeGains], depth: int | None = None) -> str:
+def list_gains(tree: Tree, gains: Gains, depth: int | None = None) -> str:
     """For each split, its rows' entropy and what each column would gain, in bits."""
     paragraphs = []
     paths: dict[int, dict[str | None, str]] = {0: {}}
@@ -96,7 +94,7 @@ def list_gains(tree: Tree, gains: Mapping[int, NodeGains], depth: int | None = N
             mark = "  <- asked" if name == entry.asks else ""
             lines.append(f"  gain {names[name]:<{width}}  {by_column[name]:.3f}{mark}")
         paragraphs.append(_joined(lines))
-    return "\n".join(paragraphs)
+    return "\n".join(paragraphs) or "There is no split, so there are no gains.\n"
 
 
 def _joined(lines: Iterable[str]) -> str:

@@ -31,7 +31,9 @@ def evaluate(
     Example: id3compile evaluate loans.model.json held-out.csv
     Example: id3compile evaluate loans.csv --folds 10 --max-leaves 8
     """
-    given = changed(options) | {k: v for k, v in [("folds", folds), ("seed", seed)] if v is not None}
+    given = changed(options) | {
+        k: v for k, v in [("folds", folds), ("seed", seed)] if v is not None
+    }
     if len(paths) > 2 or paths[-1].name.endswith(".model.json"):
         raise Id3Error("Give a model and then a labelled table, or a table alone.")
     if len(paths) == 1:

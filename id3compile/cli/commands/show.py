@@ -5,12 +5,11 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from id3compile import showing
+from id3compile import api, showing
 from id3compile.cli import console
 from id3compile.cli.parameters import ModelPath
 from id3compile.errors import Id3Error
 from id3compile.files import write_files
-from id3compile.model.storage import read_model
 
 _STYLES = {"answer": "\x1b[1;36m", "aside": "\x1b[2m"}
 
@@ -39,7 +38,7 @@ def show(
     Example: id3compile show weather.model.json --format rules
     Example: id3compile show weather.model.json --out report.html
     """
-    tree = read_model(model)
+    loaded = api.load(model)
     if gains and format not in (None, "gains"):
         raise Id3Error(f"--gains is a format of its own. Leave out --format {format}.")
     by_name = showing.SUFFIXES.get(out.suffix.lower()) if out else None
@@ -47,10 +46,12 @@ def show(
     if format == "tree" and not (out or data) and (stream := console.colour_stream()):
         from id3compile.showing.text import draw_tree
 
-        stream.write(draw_tree(tree, depth, lambda text, role: f"{_STYLES[role]}{text}\x1b[0m"))
+        stream.write(
+            draw_tree(loaded.tree, depth, lambda text, role: f"{_STYLES[role]}{text}\x1b[0m")
+        )
         stream.flush()
         return
-    text = showing.show(tree, format, depth, data)
+    text = loaded.show(format, depth, data)
     if out:
         write_files({out: text}, force, [model, *filter(None, [data])])
         console.note(f"Wrote {out}.")

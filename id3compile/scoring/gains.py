@@ -1,0 +1,66 @@
+"""Work out, from a table, what each column would gain at each split of a tree."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from id3compile import progress
+from id3compile.data.infer import TypedColumn
+from id3compile.data.raw import RawTable
+from id3compile.data.table import Table, make_table
+from id3compile.learner import textbook
+from id3compile.learner.memory import MemorySource
+from id3compile.learner.selection import unusable_columns
+from id3compile.model.column import Column, Label
+from id3compile.model.tree import Split, Tree
+from id3compile.options import Options
+from id3compile.scoring.batch import Rows, Scorer
+from id3compile.scoring.testing import conformed, read_labels
+
+
+def node_gains(
+    tree: Tree, raw: RawTable, options: Options, places: set[int]
+) -> dict[int, tuple[Counter[Label], dict[str, float]]]:
+    """Rows by class, and gains, at those of these splits that some row reaches."""
+    cells = conformed(tree, raw, tree.label, options)
+    labelled = read_labels(tree, cells.frame[tree.label])[1] >= 0
+    numbers = np.flatnonzero(labelled)
+    raw = replace(
+        raw,
+        frame=raw.frame.filter(labelled),
+        locate=lambda rows, locate=raw.locate: locate(numbers[list(rows)].tolist()),  # type: ignore[misc]
+    )
+    table = _with_fixed_cuts(make_table(raw, options), options)
+    wanted = {id(tree.nodes[place]): place for place in places}
+    reached: dict[int, list[Rows]] = {}
+
+    def visit(split: Split, rows: Rows, values: Any) -> None:
+        if id(split) in wanted:
+            reached.setdefault(wanted[id(split)], []).append(rows)
+
+    Scorer(tree).find_leaves(replace(raw, frame=cells.frame.filter(labelled)), visit)
+    found = {}
+    with progress.task("Working out gains", len(reached)) as advance:
+        for place, parts in reached.items():
+            here = table.take(np.concatenate(parts))
+            sizes = np.bincount(here.targets, minlength=len(table.classes)).tolist()
+            counts = +Counter(dict(zip(table.classes, sizes, strict=True)))
+            found[place] = counts, textbook.gains(MemorySource(here), options)
+            advance(1)
+    return found
+
+
+def _with_fixed_cuts(table: Table, options: Options) -> Table:
+    """Drop identifiers; and as `mean` and `bins:N` cut once, on all rows, make those categories."""
+    source = MemorySource(table)
+    unusable = unusable_columns(source.profiles(), options)
+    inputs = {name: cells for name, cells in table.inputs.items() if name not in unusable}
+    if options.numeric != "threshold":
+        ordered = [name for name, cells in inputs.items() if cells.column.ordered]
+        for feature in source.encode(ordered, options).features:
+            name, bins = feature.column.name, tuple(range(len(feature.highs)))
+            codes = np.searchsorted(feature.highs, inputs[name].values).astype(np.int32)
+            inputs[name] = TypedColumn(Column(name, "number", bins), codes)
+    return replace(table, inputs=inputs)

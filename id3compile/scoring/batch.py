@@ -25,8 +25,8 @@ _PART_ROWS_PER_NODE = 100
 Rows = NDArray[np.intp]
 # A column's values at some rows, as `Cells` holds them.
 Read = Callable[[str, Rows], NDArray[Any]]
-# Told of each split as rows reach it, with their values. Threads may call it at once.
-Visit = Callable[[Split, Rows, NDArray[Any]], None]
+# Told of each split by its place, with the rows that reach it and their values. From threads.
+Visit = Callable[[int, Rows, NDArray[Any]], None]
 
 
 class Scorer:
@@ -49,7 +49,7 @@ class Scorer:
         def walk_from(start: int) -> Rows:
             length = min(step, size - start)
             part = {name: cells.slice(start, length) for name, cells in series.items()}
-            told = visit and (lambda split, rows, values: visit(split, rows + start, values))
+            told = visit and (lambda place, rows, values: visit(place, rows + start, values))
             return self.walk(length, self._reader(part, raw, start), told)
 
         if parts == 1:
@@ -69,7 +69,7 @@ class Scorer:
                 continue
             values, below = read(split.column, rows), children[index]
             if visit:
-                visit(split, rows, values)
+                visit(index, rows, values)
             for branch, taken in _part(rows, self._branches(index, split, values)):
                 if len(taken) and branch < len(below):
                     stack.append((below[branch], taken))

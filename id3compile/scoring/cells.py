@@ -1,4 +1,4 @@
-"""`Column.read` for a whole series: common cells in bulk, and each other distinct one through it."""
+"""`Column.read` for a whole series: common cells in bulk, each other distinct one by it."""
 
 import os
 from datetime import date

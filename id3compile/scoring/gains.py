@@ -10,11 +10,12 @@ from id3compile import progress
 from id3compile.data.infer import TypedColumn
 from id3compile.data.raw import RawTable
 from id3compile.data.table import Table, make_table
+from id3compile.errors import DataError
 from id3compile.learner import textbook
 from id3compile.learner.memory import MemorySource
 from id3compile.learner.selection import unusable_columns
 from id3compile.model.column import Column, Label
-from id3compile.model.tree import Split, Tree
+from id3compile.model.tree import Tree
 from id3compile.options import Options
 from id3compile.scoring.batch import Rows, Scorer
 from id3compile.scoring.testing import conformed, read_labels
@@ -26,21 +27,18 @@ def node_gains(
     """Rows by class, and gains, at those of these splits that some row reaches."""
     cells = conformed(tree, raw, tree.label, options)
     labelled = read_labels(tree, cells.frame[tree.label])[1] >= 0
-    numbers = np.flatnonzero(labelled)
-    raw = replace(
-        raw,
-        frame=raw.frame.filter(labelled),
-        locate=lambda rows, locate=raw.locate: locate(numbers[list(rows)].tolist()),  # type: ignore[misc]
-    )
     table = _with_fixed_cuts(make_table(raw, options), options)
-    wanted = {id(tree.nodes[place]): place for place in places}
+    if len(table.targets) != labelled.sum():
+        raise DataError(f"The labels in {raw.origin} are not the kind that the model learned.")
+    # The table leaves out rows with no label.
+    table_rows = labelled.cumsum() - 1
     reached: dict[int, list[Rows]] = {}
 
-    def visit(split: Split, rows: Rows, values: Any) -> None:
-        if id(split) in wanted:
-            reached.setdefault(wanted[id(split)], []).append(rows)
+    def visit(place: int, rows: Rows, values: Any) -> None:
+        if place in places and len(rows := rows[labelled[rows]]):
+            reached.setdefault(place, []).append(table_rows[rows])
 
-    Scorer(tree).find_leaves(replace(raw, frame=cells.frame.filter(labelled)), visit)
+    Scorer(tree).find_leaves(cells, visit)
     found = {}
     with progress.task("Working out gains", len(reached)) as advance:
         for place, parts in reached.items():

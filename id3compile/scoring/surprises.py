@@ -26,7 +26,9 @@ class Surprises:
     def find_leaves(self, raw: RawTable) -> Rows:
         found: dict[str, dict[str, list[Rows]]] = {kind: {} for kind in _KINDS}
 
-        def visit(split: Split, rows: Rows, values: NDArray[Any]) -> None:
+        def visit(place: int, rows: Rows, values: NDArray[Any]) -> None:
+            split = self.scorer.tree.nodes[place]
+            assert isinstance(split, Split)
             column = self.scorer.tree.columns[split.column]
             blank = len(column.categories)
             tests = {} if column.ordered else {"unseen": values > blank}

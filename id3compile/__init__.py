@@ -3,6 +3,7 @@
 from id3compile.api import (
     Model,
     cross_validate,
+    diff,
     entropy,
     from_dict,
     from_sklearn,
@@ -22,6 +23,7 @@ __all__ = [
     "RecordError",
     "VerificationError",
     "cross_validate",
+    "diff",
     "entropy",
     "from_dict",
     "from_sklearn",

@@ -21,6 +21,7 @@ from id3compile.report import Report
 if TYPE_CHECKING:
     import polars as pl
 
+    from id3compile.behaviour.difference import Difference
     from id3compile.ir.program import Rule
     from id3compile.scoring.batch import Scorer
     from id3compile.scoring.evaluation import Evaluation
@@ -165,10 +166,6 @@ class Model:
 
     def emit(self, target: str = "python", **options: Any) -> str:
         """Generated code, run against the interpreter first where this process can run it."""
-        if target == "dict":
-            from pprint import pformat
-
-            return pformat(self.to_dict(), sort_dicts=False) + "\n"
         from id3compile.compiler import compile_tree
 
         return compile_tree(self.tree, [parse(Output, {"target": target, **options})])[0].text
@@ -177,8 +174,9 @@ class Model:
         """The textbook form, `{column: {value: subtree or label}}`."""
         return nested.to_nested(self.tree)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        write_files({Path(path): storage.dumps(self.tree)})
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """A file that is not one of ours is replaced only with `force`."""
+        write_files({Path(path): storage.dumps(self.tree)}, force)
 
 
 def _from_text(text: str, report: Report | None) -> Model:
@@ -224,6 +222,25 @@ def cross_validate(
     if settings.database or settings.names_rows:
         raise Id3Error("Cross-validation needs the rows themselves. Export a sample to a file.")
     return testing.cross_validate(read_table(data, settings), settings, folds, seed)
+
+
+def diff(
+    old: Model | str | PathLike[str],
+    new: Model | str | PathLike[str],
+    data: Any = None,
+    exhaustive: bool = False,
+    **options: Any,
+) -> Difference:
+    """Where two models answer differently; with `data`, also how many of its rows change."""
+    from id3compile.behaviour.comparison import compare
+
+    before, after = (m.tree if isinstance(m, Model) else load(m).tree for m in (old, new))
+    reading = parse(ReadOptions, options)
+    if data is None:
+        return compare(before, after, None, exhaustive)
+    from id3compile.data.reading import read_raw
+
+    return compare(before, after, read_raw(data, reading), exhaustive)
 
 
 def entropy(data: Any, label: str | None = None, **options: Any) -> float:

@@ -14,10 +14,6 @@ _KEYWORDS = re.compile(r"\b(and|or|missing|unseen)\b")
 _SHORT_LIST = 4
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @lru_cache(maxsize=4096, typed=True)
 def describe_value(value: Value) -> str:
     """Text is quoted only where it could be misread."""

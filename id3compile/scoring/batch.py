@@ -67,7 +67,11 @@ class Scorer:
             if not isinstance(split, Split):
                 leaves[rows] = index
                 continue
-            values, below = read(split.column, rows), children[index]
+            below = children[index]
+            if len(below) == 1 and not self._may_abstain(split):
+                stack.append((below[0], rows))  # With one way on, the column is not even read.
+                continue
+            values = read(split.column, rows)
             if visit:
                 visit(index, rows, values)
             for branch, taken in _part(rows, self._branches(index, split, values)):
@@ -94,6 +98,9 @@ class Scorer:
     def labels(self) -> NDArray[np.object_]:
         """Take this at leaves to get their labels."""
         return np.array([*self.tree.classes, None], object).take(class_places(self.tree))
+
+    def _may_abstain(self, split: Split) -> bool:
+        return self.tree.unknown == "abstain" and (bool(split.groups) or split.missing is None)
 
     def _unlisted(self, split: Split) -> tuple[int, int]:
         """The branches for missing and for unseen values. One past the last abstains."""

@@ -12,8 +12,8 @@ from id3compile.data.conform import conform
 from id3compile.data.raw import RawTable
 from id3compile.data.reading import read_batches
 from id3compile.errors import DataError, Id3Error, suggest
-from id3compile.ir.wording import count
 from id3compile.options import ReadOptions
+from id3compile.phrases import counted
 from id3compile.scoring.answers import Answers
 from id3compile.scoring.batch import Scorer
 from id3compile.scoring.surprises import Surprises
@@ -62,10 +62,10 @@ class Prediction:
                 self._defused = write_csv(frames, file, separator, safe)
 
     def describe(self) -> list[str]:
-        lines = [f"Scored {count(self._surprises.rows, 'row')}.", *self._surprises.describe()]
+        lines = [f"Scored {counted(self._surprises.rows, 'row')}.", *self._surprises.describe()]
         if self._defused:
             lines.append(
-                f"Put ' before {count(self._defused, 'cell')} that a spreadsheet would take for "
+                f"Put ' before {counted(self._defused, 'cell')} that a spreadsheet would take for "
                 "a formula. Parquet and --verbatim keep text as it is."
             )
         return lines

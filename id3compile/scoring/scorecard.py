@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from id3compile.ir.wording import count, describe_value
-from id3compile.model.column import Label
+from id3compile.phrases import counted, describe_answer
 
 if TYPE_CHECKING:
     from id3compile.scoring.evaluation import Evaluation
@@ -35,16 +34,16 @@ def as_data(result: "Evaluation") -> dict[str, Any]:
 def as_text(result: "Evaluation") -> str:
     how = f", cross-validated in {result.folds} folds (method {result.method})"
     summary = [
-        f"Accuracy  {_share(result.accuracy)} of {count(result.rows, 'row')}"
+        f"Accuracy  {_share(result.accuracy)} of {counted(result.rows, 'row')}"
         + (how if result.folds else ""),
-        f"Baseline  {_share(result.baseline)} by always answering {_name(result.majority)}",
+        f"Baseline  {_share(result.baseline)} by always answering {describe_answer(result.majority)}",
     ]
     if result.abstained:
-        summary.append(f"{count(result.abstained, 'row')} got no answer, which counts as wrong.")
+        summary.append(f"{counted(result.abstained, 'row')} got no answer, which counts as wrong.")
     if unlabelled := len(result.actual) - result.rows:
-        summary.append(f"Left out {count(unlabelled, 'row')} with no label.")
+        summary.append(f"Left out {counted(unlabelled, 'row')} with no label.")
     by_class = [
-        [_name(label), f"{score.rows:,}", _share(score.precision), _share(score.recall)]
+        [describe_answer(label), f"{score.rows:,}", _share(score.precision), _share(score.recall)]
         for label, score in result.by_class.items()
     ]
     parts = [summary, _aligned([["Class", "Rows", "Precision", "Recall"], *by_class])]
@@ -64,20 +63,22 @@ def _confusion(result: "Evaluation") -> list[str]:
     if len(result.classes) > _WIDEST_MATRIX:
         mistakes = sorted((p for p in confusion if p[0] != p[1]), key=lambda p: -confusion[p])
         listed = [
-            [f"{_name(actual)} as {_name(predicted)}", f"{confusion[actual, predicted]:,}"]
+            [
+                f"{describe_answer(actual)} as {describe_answer(predicted)}",
+                f"{confusion[actual, predicted]:,}",
+            ]
             for actual, predicted in mistakes[:_MISTAKES_LISTED]
         ]
         return _aligned([["Commonest mistakes", "Rows"], *listed]) if listed else []
     answers = [*result.classes, *[None] * bool(result.abstained)]
     rows = [
-        [_name(actual), *(f"{confusion.get((actual, answer), 0):,}" for answer in answers)]
+        [
+            describe_answer(actual),
+            *(f"{confusion.get((actual, answer), 0):,}" for answer in answers),
+        ]
         for actual in result.classes
     ]
-    return _aligned([["Actual \\ predicted", *map(_name, answers)], *rows])
-
-
-def _name(label: Label | None) -> str:
-    return "(no answer)" if label is None else describe_value(label)
+    return _aligned([["Actual \\ predicted", *map(describe_answer, answers)], *rows])
 
 
 def _share(share: float | None) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3compile.data.raw import RawTable
-from id3compile.ir.wording import count, describe_value
+from id3compile.ir.wording import describe_value
 from id3compile.model.tree import Split
+from id3compile.phrases import counted
 from id3compile.scoring.batch import ABSTAINED, Rows, Scorer
 
 _KINDS = {"unseen": "a value unseen in training", "missing": "a blank where training had none"}
@@ -59,7 +60,7 @@ class Surprises:
                 named = [f"{describe_value(name)} {n:,}" for name, n in columns[:_COLUMNS_NAMED]]
                 named += ["..."] * (len(columns) > _COLUMNS_NAMED)
                 where = f" ({', '.join(named)})" if named else ""
-                lines.append(f"{count(self.met[kind], 'row')} met {what}{where}.")
+                lines.append(f"{counted(self.met[kind], 'row')} met {what}{where}.")
         if self.abstained:
-            lines.append(f"{count(self.abstained, 'row')} got no answer, as the model abstains.")
+            lines.append(f"{counted(self.abstained, 'row')} got no answer, as the model abstains.")
         return lines

@@ -15,7 +15,6 @@ from id3compile.data.raw import RawTable
 from id3compile.data.table import Table
 from id3compile.errors import DataError, Id3Error
 from id3compile.ir.program import flatten
-from id3compile.ir.wording import describe_conditions, describe_value
 from id3compile.learner.memory import MemorySource
 from id3compile.learner.training import train
 from id3compile.model.column import UNSEEN, Label
@@ -116,8 +115,5 @@ def _worst_rules(
     scores = []
     for leaf in worst:
         rule = rules[tree.rule_numbers[leaf] - 1]
-        text = (
-            f"{describe_conditions(rule.conditions, tree.columns)} -> {describe_value(rule.label)}"
-        )
-        scores.append(RuleScore(rule.number, text, int(rows[leaf]), int(wrong[leaf])))
+        scores.append(RuleScore(rule.number, str(rule), int(rows[leaf]), int(wrong[leaf])))
     return scores

@@ -4,8 +4,9 @@ import re
 import textwrap
 
 from id3compile.files import NOTICE
-from id3compile.ir.wording import count, describe_value
+from id3compile.ir.wording import describe_value
 from id3compile.model.tree import Tree
+from id3compile.phrases import counted
 from id3compile.showing.outline import Entry, outline, wrong
 
 _FILLS = ("#cfe2ff", "#ffe0c2", "#cdeed6", "#f8d0dc", "#e2d9f7", "#fbf0b8", "#c9eef0", "#e6dccf")
@@ -52,12 +53,12 @@ def _fills(tree: Tree) -> dict[object, str]:
 
 
 def _box(entry: Entry) -> list[str]:
-    rows = [count(entry.rows, "row")] if entry.rows else []
+    rows = [counted(entry.rows, "row")] if entry.rows else []
     if entry.leaf:
         missed = [f"{wrong(entry.leaf):,} wrong"] if wrong(entry.leaf) else []
         details = ", ".join([f"rule {entry.rule}", *rows, *missed])
         return [*_wrapped(describe_value(entry.leaf.label)), details]
-    hidden = [f"... {count(entry.rules, 'rule')}"] if entry.is_cut else []
+    hidden = [f"... {counted(entry.rules, 'rule')}"] if entry.is_cut else []
     return [*_wrapped(f"{describe_value(entry.asks)}?"), *rows, *hidden]
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from id3compile.ir.conditions import Condition, intersect
 from id3compile.ir.program import flatten
-from id3compile.ir.wording import count, describe_value, word_condition
+from id3compile.ir.wording import describe_value, word_condition
 from id3compile.model.column import Label
 from id3compile.model.tree import Leaf, Split, Tree
+from id3compile.phrases import counted
 
 
 class Entry(NamedTuple):
@@ -102,9 +103,9 @@ def describe_counts(counts: Mapping[Label, int], most: int = 6) -> str:
 
 def headline(tree: Tree) -> str:
     leaves = tree.leaves.values()
-    text = f"{describe_value(tree.label)}: {count(len(leaves), 'rule')}"
+    text = f"{describe_value(tree.label)}: {counted(len(leaves), 'rule')}"
     if rows := sum(sum(leaf.counts.values()) for leaf in leaves):
-        text += f", right on {rows - sum(map(wrong, leaves)):,} of {count(rows, 'training row')}"
+        text += f", right on {rows - sum(map(wrong, leaves)):,} of {counted(rows, 'training row')}"
     return text
 
 

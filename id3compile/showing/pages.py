@@ -17,6 +17,7 @@ from id3compile.ir.wording import describe_value
 from id3compile.model.relabel import relabel
 from id3compile.model.tree import Tree
 from id3compile.options import Output
+from id3compile.phrases import counted
 from id3compile.showing import outline as facts
 from id3compile.showing.text import draw_tree
 from id3compile.targets.registry import generate
@@ -55,7 +56,7 @@ def notebook(tree: Tree) -> str:
 def _render(template: str, tree: Tree, **context: Any) -> str:
     colours = {label: _COLOURS[place % len(_COLOURS)] for place, label in enumerate(tree.classes)}
     page = _environment().get_template(template)
-    return page.render(tree=tree, facts=facts, colours=colours, **context)
+    return page.render(tree=tree, facts=facts, colours=colours, counted=counted, **context)
 
 
 @cache

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from id3compile.ir.program import flatten
-from id3compile.ir.wording import count, describe_value
+from id3compile.ir.wording import describe_value
 from id3compile.model.column import Label
 from id3compile.model.tree import Tree
+from id3compile.phrases import counted
 from id3compile.showing import outline as facts
 from id3compile.showing.outline import Entry
 
@@ -41,12 +42,12 @@ def draw_tree(tree: Tree, depth: int | None = None, paint: Paint = lambda text, 
 
 def _outcome(entry: Entry, paint: Paint) -> str:
     if entry.is_cut:
-        return paint(f" ... {count(entry.rules, 'rule')}", "aside")
+        return paint(f" ... {counted(entry.rules, 'rule')}", "aside")
     if not entry.leaf:
         return ""
     details = [f"rule {entry.rule}"]
     if entry.rows:
-        details.append(count(entry.rows, "row"))
+        details.append(counted(entry.rows, "row"))
     if wrong := facts.wrong(entry.leaf):
         details.append(f"{wrong:,} wrong")
     answer = paint(describe_value(entry.leaf.label), "answer")
@@ -62,7 +63,7 @@ def list_rules(tree: Tree, depth: int | None = None) -> str:
         line = f"Rule {rule.number}. {opening} {label} is {describe_value(rule.label)}."
         if rule.rows:
             line += (
-                f" [{count(rule.rows, 'row')}, {facts.wrong(leaf):,} wrong, "
+                f" [{counted(rule.rows, 'row')}, {facts.wrong(leaf):,} wrong, "
                 f"confidence {facts.percent(facts.confidence(tree, leaf))}]"
             )
         lines.append(line)
@@ -85,7 +86,7 @@ def list_gains(tree: Tree, gains: Gains, depth: int | None = None) -> str:
         where = " and ".join(paths[entry.place].values())
         lines = [
             f"Where {where}" if where else "At the root",
-            f"  {count(sum(counts.values()), 'row')} ({facts.describe_counts(counts)}), "
+            f"  {counted(sum(counts.values()), 'row')} ({facts.describe_counts(counts)}), "
             f"entropy {facts.entropy(counts.values()):.3f}",
         ]
         names = {name: describe_value(name) for name in by_column}

@@ -160,7 +160,8 @@ class Model:
 
         learned = {"label": tree.label, "numeric": tree.learned.get("numeric")}
         listed = [name for name, column in tree.columns.items() if not column.ordered]
-        settings = parse_options(**{**learned, "categorical": listed, **options})
+        texts = [name for name in listed if tree.columns[name].kind == "text"]
+        settings = parse_options(**{**learned, "categorical": listed, "text": texts, **options})
         places = {e.place for e in outline(tree, depth) if not (e.leaf or e.is_cut)}
         return list_gains(tree, node_gains(tree, read_raw(data, settings), settings, places), depth)
 

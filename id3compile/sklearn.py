@@ -14,11 +14,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from id3compile.api import Model, learn
+from id3compile.data.objects import read_object
 from id3compile.data.raw import RawTable
-from id3compile.data.reading import read_raw
 from id3compile.errors import DataError
 from id3compile.model.relabel import relabel
-from id3compile.options import ReadOptions
 from id3compile.scoring.answers import Answers
 from id3compile.scoring.batch import class_places, find_leaves
 from id3compile.sklearn_trees import feature_names, plain_labels
@@ -72,6 +71,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # The learner sees each class's place, so that it cannot read "1" as 1 or "NA" as a blank.
         self.classes_, places = np.unique(y, return_inverse=True)
         options = {**self.get_params(), "class_weight": self._class_weights()}
+        declared = [self.categorical] if isinstance(self.categorical, str) else self.categorical
+        options["categorical"] = [label, *declared]
         added = [pl.Series(label, places)]
         if sample_weight is not None:
             options["weight"] = _unused(None, f"{label} weight", frame)
@@ -107,14 +108,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return find_leaves(self.model_.tree, RawTable(self._frame(X, reset=False), "X"))
 
     def _frame(self, X: Any, y: Any = "no_validation", reset: bool = True) -> pl.DataFrame:
-        is_frame = hasattr(X, "columns")
-        if not is_frame:
+        if not hasattr(X, "columns"):
             X = _array(X)
         validate_data(self, X, y, reset=reset, skip_check_array=True)
         names = feature_names(self)
-        frame = read_raw(
-            X if is_frame else dict(zip(names, _columns(X), strict=True)), ReadOptions()
-        ).frame
+        frame = read_object(X, names).frame
         return pl.DataFrame([cells.alias(name) for name, cells in zip(names, frame, strict=True)])
 
     def _class_weights(self) -> Any:
@@ -136,12 +134,6 @@ def _array(X: Any) -> NDArray[Any]:
             if issubclass(kind, Mapping | list | set | tuple):
                 raise TypeError(f"Each cell argument must be a string or a number, not {kind}.")
     return array
-
-
-def _columns(array: NDArray[Any]) -> list[Any]:
-    if array.dtype.kind in "biuf":
-        return [pl.Series(np.ascontiguousarray(cells)) for cells in array.T]
-    return [cells.tolist() for cells in array.T]
 
 
 def _weights(given: Any, rows: int) -> NDArray[np.float64]:

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -43,7 +44,10 @@ def start_on_terminal(*arguments, **variables):
 def read_screen(screen, until=None):
     shown = b""
     with suppress(OSError):  # The terminal closed.
-        while not (until and until in shown) and (more := os.read(screen, 65536)):
+        while not (until and until in shown):
+            assert select.select([screen], [], [], 60)[0], "The command hangs."
+            if not (more := os.read(screen, 65536)):
+                break
             shown += more
     return shown
 

@@ -1,6 +1,7 @@
 """The `id3compile` command."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -76,6 +77,10 @@ def _supervised(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(quiet: bool, **given: Any) -> None:
         console.quiet.set(quiet or console.quiet.get())
+        if "-" in sys.argv and hasattr(signal, "siginterrupt"):
+            # polars takes over Ctrl-C, and would leave us waiting on standard input.
+            import_module("polars")
+            signal.siginterrupt(signal.SIGINT, True)
         watched = console.is_terminal(sys.stderr) and not console.quiet.get()
         if watched:
             from id3compile.cli.bars import Bars

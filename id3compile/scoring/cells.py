@@ -61,7 +61,7 @@ class CellReader:
 
     @cached_property
     def _texts(self) -> "_TextTable":
-        meanings = {**self.column.meanings, None: None}
+        meanings: dict[Any, Any] = {**self.column.meanings, None: None}
         places = np.array([self.places[meaning] for meaning in meanings.values()], self._type)
         return _TextTable(pl.Series(list(meanings), dtype=pl.String), places)
 

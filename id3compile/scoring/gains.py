@@ -9,7 +9,7 @@ import numpy as np
 from id3compile import progress
 from id3compile.data.infer import TypedColumn
 from id3compile.data.raw import RawTable
-from id3compile.data.table import Table, make_table
+from id3compile.data.table import Table, read_table
 from id3compile.errors import DataError
 from id3compile.learner import textbook
 from id3compile.learner.memory import MemorySource
@@ -27,7 +27,7 @@ def node_gains(
     """Rows by class, and gains, at those of these splits that some row reaches."""
     cells = conformed(tree, raw, tree.label, options)
     labelled = read_labels(tree, cells.frame[tree.label])[1] >= 0
-    table = _with_fixed_cuts(make_table(raw, options), options)
+    table = _with_fixed_cuts(read_table(raw, options), options)
     if len(table.targets) != labelled.sum():
         raise DataError(f"The labels in {raw.origin} are not the kind that the model learned.")
     # The table leaves out rows with no label.

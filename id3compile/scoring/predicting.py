@@ -9,9 +9,10 @@ import polars as pl
 
 from id3compile import progress
 from id3compile.data.conform import conform
+from id3compile.data.names import find_name
 from id3compile.data.raw import RawTable
 from id3compile.data.reading import read_batches
-from id3compile.errors import DataError, Id3Error, suggest
+from id3compile.errors import DataError, Id3Error
 from id3compile.options import ReadOptions
 from id3compile.phrases import counted
 from id3compile.scoring.answers import Answers
@@ -19,6 +20,7 @@ from id3compile.scoring.batch import Scorer
 from id3compile.scoring.surprises import Surprises
 from id3compile.scoring.writing import write_csv, write_parquet
 
+_NOTES_SHOWN = 10
 _FORMATS = {".csv": "csv", ".txt": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet"}
 
 
@@ -37,6 +39,7 @@ class Prediction:
         self._answers, self._reading, self._keep = answers, reading, keep
         self._surprises = Surprises(Scorer(answers.tree))
         self._defused = 0
+        self._notes: dict[str, None] = {}
 
     def write(self, data: Path, path: Path | None, format: str, safe: bool) -> None:
         """To standard output if `path` is None."""
@@ -49,7 +52,7 @@ class Prediction:
     ) -> None:
         batches = read_batches(data, self._reading)
         first = next(batches)
-        separator = first.separator or ","
+        separator = first.separator
         frames = self._scored(chain([first], batches), advance)
         if format == "tsv" or (format == "csv" and separator == "\t"):
             separator = "\t" if format == "tsv" else ","
@@ -63,6 +66,7 @@ class Prediction:
 
     def describe(self) -> list[str]:
         lines = [f"Scored {counted(self._surprises.rows, 'row')}.", *self._surprises.describe()]
+        lines += list(self._notes)[:_NOTES_SHOWN]
         if self._defused:
             lines.append(
                 f"Put ' before {counted(self._defused, 'cell')} that a spreadsheet would take for "
@@ -76,15 +80,16 @@ class Prediction:
         for batch in batches:
             kept = self._kept(batch)
             cells = conform(batch, self._answers.tree.columns.values(), self._reading)
+            if len(self._notes) < _NOTES_SHOWN:
+                self._notes |= dict.fromkeys([*batch.notes, *cells.notes])
             answers = self._answers.at(self._surprises.find_leaves(cells))
             yield pl.DataFrame([*kept, *answers.get_columns()])
             advance(len(answers))
 
     def _kept(self, batch: RawTable) -> list[pl.Series]:
-        present = batch.frame.columns
-        names = present if self._keep is None else list(dict.fromkeys(self._keep))
-        for name in sorted(set(names) - set(present)):
-            raise DataError(f"{batch.origin} has no column {name!r}. {suggest(name, present)}")
+        names = batch.names
+        if self._keep is not None:
+            names = list(dict.fromkeys(find_name(k, names, batch.origin) for k in self._keep))
         for name in sorted(set(names) & set(self._answers.schema)):
             raise DataError(
                 f"{batch.origin} already has a column {name!r}. Name the new ones with --as."

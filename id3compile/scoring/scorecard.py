@@ -33,10 +33,11 @@ def as_data(result: "Evaluation") -> dict[str, Any]:
 
 def as_text(result: "Evaluation") -> str:
     how = f", cross-validated in {result.folds} folds (method {result.method})"
+    majority = describe_answer(result.majority)
     summary = [
         f"Accuracy  {_share(result.accuracy)} of {counted(result.rows, 'row')}"
         + (how if result.folds else ""),
-        f"Baseline  {_share(result.baseline)} by always answering {describe_answer(result.majority)}",
+        f"Baseline  {_share(result.baseline)} by always answering {majority}",
     ]
     if result.abstained:
         summary.append(f"{counted(result.abstained, 'row')} got no answer, which counts as wrong.")

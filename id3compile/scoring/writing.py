@@ -16,7 +16,6 @@ from id3compile.scoring.spreadsheet import defuse, defuse_cells
 
 def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str, safe: bool) -> int:
     """Returns how many cells were changed to make them safe in a spreadsheet."""
-    names: list[str] | None = None
     defused = 0
 
     def write(frame: pl.DataFrame) -> None:
@@ -33,19 +32,12 @@ def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str, sa
             ) from None
         file.write(text.getbuffer())
 
-    for frame in frames:
-        if names is None:
-            names, header = frame.columns, pl.Series(frame.columns)
+    for number, frame in enumerate(frames):
+        if number == 0:
+            header = pl.Series(frame.columns)
             if safe:
                 header, defused = defuse_cells(header)
             write(header.to_frame().transpose())
-        if late := [name for name in frame.columns if name not in names]:
-            raise DataError(
-                f"Column {late[0]!r} first appears after the header was written. "
-                "Write to a .parquet file, or choose columns with --keep."
-            )
-        if frame.columns != names:
-            frame = pl.concat([pl.DataFrame(schema=names), frame], how="diagonal_relaxed")
         if safe:
             frame, cells = defuse(frame)
             defused += cells
@@ -59,7 +51,7 @@ def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
     for number, frame in enumerate(frames):
         frame.write_parquet(part := path.with_name(f"{number}.part"), compression="lz4")
         parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
-    pl.concat(parts, how="diagonal_relaxed", parallel=False).sink_parquet(path)
+    pl.concat(parts, how="vertical_relaxed", parallel=False).sink_parquet(path)
 
 
 @contextmanager

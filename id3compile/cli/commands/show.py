@@ -7,9 +7,10 @@ from typer import Option, echo
 
 from id3compile import api, showing
 from id3compile.cli import console
-from id3compile.cli.parameters import ModelPath
+from id3compile.cli.parameters import ModelPath, changed
 from id3compile.errors import Id3Error
 from id3compile.files import write_files
+from id3compile.options import ReadOptions
 
 _STYLES = {"answer": "\x1b[1;36m", "aside": "\x1b[2m"}
 
@@ -32,6 +33,11 @@ def show(
     depth: Annotated[int | None, Option(help="Fold what lies deeper than this.")] = None,
     out: Annotated[Path | None, Option(help="A file to write. Default: standard output.")] = None,
     force: Annotated[bool, Option("--force", help="Replace a file that is not ours.")] = False,
+    ignore: Annotated[
+        list[str] | None, Option(help="A column of --data to leave out. Repeatable.")
+    ] = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Show a model as a tree, sentences, a diagram or an HTML report.
 
@@ -51,7 +57,7 @@ def show(
         )
         stream.flush()
         return
-    text = loaded.show(format, depth, data)
+    text = loaded.show(format, depth, data, ignore=ignore, **changed(reading))
     if out:
         write_files({out: text}, force, [model, *filter(None, [data])])
         console.note(f"Wrote {out}.")

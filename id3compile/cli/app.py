@@ -1,5 +1,7 @@
 """The `id3compile` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -20,6 +22,11 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
+    # Nothing here multiplies large matrices, and numpy's idle BLAS threads spin as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; scanning them, and again at exit, is wasted time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     console.guard_streams()
     try:
         make_app(*sys.argv[1:2])(prog_name="id3compile")

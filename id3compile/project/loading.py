@@ -95,6 +95,8 @@ def _convert_struct(
         if name not in fields:
             raise _Fault(named, f"{key} has no key {name!r}. {suggest(name, fields)}")
         values[name] = _convert(item, fields[name], name)
+        if values[name] is None and not item.value:  # A forgotten limit must not pass as none.
+            raise _Fault(named, f"{name} has no value. Give it one, or write null")
         if name == "database" and values[name]:
             values[name] = _database(item)
     try:

@@ -1,0 +1,96 @@
+"""The commented project file that `init` writes. It pins all that a build would infer."""
+
+import textwrap
+from typing import Any
+
+import msgspec
+import yaml
+
+from id3compile.building import Build
+from id3compile.data.table import declarations
+from id3compile.ir.wording import describe_value
+from id3compile.options import Options
+from id3compile.options.recipe import Recipe
+from id3compile.project.loading import holds_secret
+
+URL_VARIABLE = "DATABASE_URL"
+
+_OPENING = """\
+# `id3compile build` writes every model's files, and `id3compile check` says if they are current.
+# Paths are relative to this file. Any option of `build` is a key here: --max-depth is max_depth.
+"""
+
+_GATES = """\
+# If a gate fails, nothing is written.
+gates:
+  {reproduce}reproduce: all      # every row must get its own label
+  # min_accuracy: 0.9   # by cross-validation, or on the file that `holdout` names
+  # min_recall: {{{label}: 0.8}}
+  # max_leaves: {leaves}
+  # max_changed: 0.05   # the share of rows whose answer may change
+  # examples:           # records that must keep their answer
+  #   - {{record: {{COLUMN: VALUE}}, answer: {label}}}
+"""
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        style = None if text.isprintable() else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def starter_text(name: str, recipe: Recipe, built: Build) -> str:
+    tree, report, table = built.tree, built.report, built.table
+    defaults = msgspec.structs.asdict(Options())
+    given = {k: v for k, v in msgspec.structs.asdict(recipe.options).items() if v != defaults[k]}
+    if holds_secret(given.get("database", "")):
+        given["database"] = f"${URL_VARIABLE}"
+    columns = [typed.column for typed in table.inputs.values()] if table else tree.columns.values()
+    types = declarations(column for column in columns if column.name not in report.ignored)
+    types["ignore"] = tuple(name for name in report.ignored if name != recipe.weight)
+    pinned = {key: [*dict.fromkeys([*given.pop(key, ()), *names])] for key, names in types.items()}
+    dialect = recipe.dialect or report.dialect or "sqlite"
+    outputs = [
+        {"target": file.target} | ({"dialect": dialect} if file.target == "sql" else {})
+        for file in recipe.outputs
+    ]
+    right, rows = built.reproduced
+    gates = _GATES.format(
+        reproduce="" if report.method != "pruned" and right == rows else "# ",
+        label=describe_value(tree.classes[0]),
+        leaves=2 * len(tree.leaves),
+    )
+    given.pop("method", None)
+    parts = [
+        _keys(({"data": recipe.data} if recipe.data else {}) | given | {"label": tree.label}),
+        "# A cell that does not fit its column's type is an error.\n"
+        + _keys({key: names for key, names in pinned.items() if names}),
+        (f"# Why: {report.reason}.\n" if report.reason else "") + _keys({"method": report.method}),
+        "# An output may also name its `path`, or a `template` of your own.\n"
+        + _keys({"out": recipe.out, "outputs": outputs}),
+        gates,
+    ]
+    heading = _keys({name: None}).removesuffix(" null\n")
+    return f"{_OPENING}models:\n  {heading}\n{textwrap.indent(chr(10).join(parts), '    ')}"
+
+
+def _keys(entries: dict[str, Any]) -> str:
+    """A line for each key, with lists in brackets."""
+    texts = (
+        yaml.dump(
+            {key: list(value) if isinstance(value, tuple) else value},
+            Dumper=_Dumper,
+            default_flow_style=None if isinstance(value, list | tuple) else False,
+            allow_unicode=True,
+            sort_keys=False,
+            width=90,
+        )
+        for key, value in entries.items()
+    )
+    return "".join(texts)

@@ -32,6 +32,8 @@ def parse_options(**given: Any) -> Options:
 
 
 def _plain(value: Any, several: bool) -> Any:
+    if several and isinstance(value, Mapping):
+        return tuple(f"{key}={item}" for key, item in value.items())
     if several:
         return (value,) if isinstance(value, str) else tuple(value)
     if isinstance(value, os.PathLike):

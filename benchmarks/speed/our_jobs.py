@@ -3,7 +3,6 @@
 import csv
 import json
 import sys
-from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -112,7 +111,7 @@ def sql_code(table, peer_file):
     model, found = _same_tree(peer["tree"]), {}
     for dialect, load in ENGINES.items():
         ours = f"SELECT {model.emit('sql', dialect=dialect)} AS prediction FROM t"
-        with load(table) as connection, closing(connection):
+        with load(table) as connection:
             found[dialect] = {
                 name: _query_time(connection, query, required=name == "ours")
                 for name, query in {"ours": ours, **peer["queries"][dialect]}.items()

@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from id3compile.compiler import Compiled, compile_tree
+from id3compile.data.formats import data_stem
 from id3compile.data.table import Table, read_table
 from id3compile.decision_table import Findings, inspect_table
+from id3compile.errors import Id3Error
 from id3compile.fitting import fit
 from id3compile.model.storage import dumps
 from id3compile.model.tree import Tree
 from id3compile.naming import importable_name
 from id3compile.options.recipe import Recipe
 from id3compile.report import Report
-from id3compile.targets.registry import find_target
+from id3compile.targets.registry import find_target, target_of
 
 
 class Build(NamedTuple):
@@ -42,7 +44,9 @@ def build_model(name: str, recipe: Recipe, everything: bool = False) -> Build:
     tree, report, table = learn_recipe(recipe)
     findings = inspect_table(table, tree, report, everything) if table else Findings()
     dialect = recipe.dialect or report.dialect or "sqlite"
-    compiled = compile_tree(tree, [file.output(dialect) for file in recipe.outputs])
+    compiled = compile_tree(
+        tree, [file.output(dialect, recipe.templates) for file in recipe.outputs]
+    )
     return Build(tree, report, model_path, dict(zip(paths, compiled, strict=True)), findings, table)
 
 
@@ -52,13 +56,14 @@ def learn_recipe(recipe: Recipe) -> tuple[Tree, Report, Table | None]:
 
 
 def default_name(recipe: Recipe) -> str:
-    if recipe.data is None or recipe.data == "-":
-        return recipe.table_stem or "rules"
-    return Path(recipe.data).stem
+    return data_stem(Path(recipe.data)) if recipe.data else recipe.table_stem or "rules"
 
 
 def output_paths(name: str, recipe: Recipe) -> list[Path]:
     """The model file, then each output."""
+    for file in recipe.outputs:
+        if not file.path and not target_of(file):
+            raise Id3Error(f"The output of the template {file.template} needs a `path`.")
     stem = Path(recipe.out, importable_name(name))
     paths = [file.path or f"{stem}{find_target(file.target).suffix}" for file in recipe.outputs]
     return [Path(path) for path in (f"{stem}.model.json", *paths)]

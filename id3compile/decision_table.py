@@ -7,7 +7,6 @@ from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from id3compile.data.table import Table
@@ -70,7 +69,7 @@ def inspect_table(table: Table, tree: Tree, report: Report, everything: bool) ->
         keys = np.zeros(rows, np.int64)
         for axis in axes:
             keys = keys * len(axis.levels) + axis.codes
-        covered = set(pl.Series(keys).unique().to_list())
+        covered = set(keys.tolist())
     # A sample repeats many combinations long before it covers half of them. A table does not.
     few_repeats = len(covered) >= 0.9 * rows
     small = rows <= _HAND_KEPT_ROWS
@@ -89,19 +88,31 @@ def inspect_table(table: Table, tree: Tree, report: Report, everything: bool) ->
 def _find_conflicts(
     columns: list[NDArray[Any]], table: Table, most: int | None
 ) -> tuple[int, list[Conflict]]:
-    cells = {str(place): values for place, values in enumerate(columns)}
-    frame = pl.DataFrame({"label": table.targets, **cells}).with_row_index("row")
-    groups = (
-        frame.group_by(*cells, pl.lit(0).alias("all"), maintain_order=True)
-        .agg("row", pl.col("label").unique(maintain_order=True))
-        .filter(pl.col("label").list.len() > 1)
-    )
-    shown = groups[:most].select("row", "label").rows()
-    named = [row for rows, _ in shown for row in rows[:most]]
-    places = dict(zip(named, table.locate(named), strict=True)) if named else {}
-    return len(groups), [
-        Conflict(len(rows), [places[r] for r in rows[:most]], [table.classes[c] for c in labels])
-        for rows, labels in shown
+    """Each column parts the rows further, and a set whose labels agree is dropped."""
+    rows = np.arange(len(table.targets))
+    sets = np.zeros(len(rows), np.intp)
+    for values in columns:
+        order = np.lexsort((values[rows], sets))
+        rows, sets, cells = rows[order], sets[order], values[rows[order]]
+        blank = np.isnan(cells)
+        parted = (sets[1:] != sets[:-1]) | ((cells[1:] != cells[:-1]) & ~(blank[1:] & blank[:-1]))
+        sets = np.append(0, parted.cumsum())
+        labels = table.targets[rows]
+        mixed = np.isin(sets, sets[1:][~parted & (labels[1:] != labels[:-1])], kind="table")
+        if not mixed.any():
+            return 0, []
+        rows, sets = rows[mixed], sets[mixed]
+    found = np.split(rows, np.flatnonzero(np.diff(sets)) + 1)
+    shown = [members.tolist() for members in sorted(found, key=lambda members: members[0])[:most]]
+    named = [row for members in shown for row in members[:most]]
+    places = dict(zip(named, table.locate(named), strict=True))
+    return len(found), [
+        Conflict(
+            len(members),
+            [places[row] for row in members[:most]],
+            [table.classes[label] for label in dict.fromkeys(table.targets[members].tolist())],
+        )
+        for members in shown
     ]
 
 
@@ -131,9 +142,10 @@ def _make_axes(inputs: list[Any], tree: Tree, rows: int, cut: bool) -> list[_Axi
 
 def _list_values(column: Column, values: NDArray[Any]) -> _Axis | None:
     if column.ordered:
-        if pl.Series(values[: 10 * _MOST_LEVELS]).n_unique() > _MOST_LEVELS:
+        head = values[: 10 * _MOST_LEVELS]
+        if len(set(head[~np.isnan(head)].tolist())) > _MOST_LEVELS:
             return None
-        distinct = pl.Series(values).unique().sort().to_numpy()
+        distinct = np.unique(values)
         if len(distinct) > min(_MOST_LEVELS, len(values) / 2):
             return None
         known = [_as_value(column, number) for number in distinct.tolist()]

@@ -116,7 +116,7 @@ def test_rows_are_those_whose_answer_changes(pair):
         texts = [None if v is None else str(v) for v in (*candidates(pair, name), "12O")]
         cells[name] = [pick(texts) for _ in range(60)]
     frame = pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
-    regions = compare(*pair, RawTable(frame)).regions
+    regions = compare(*pair, RawTable(frame), lenient=True).regions
     found = [(row, [repr(r.old), repr(r.new)]) for r in regions for row in r.rows]
     both = [(row, answers(pair, record)) for row, record in enumerate(frame.to_dicts())]
     assert sorted(found) == [(row, [old, new]) for row, (old, new) in both if old != new]
@@ -196,6 +196,12 @@ def test_the_command_prints_regions_examples_and_rows(models, tmp_path):
     assert result.returncode == 1
     assert (region["old"], region["new"], region["rows"]) == ("reject", "accept", [2, 4])
     assert region["conditions"][0]["intervals"] == [{"kind": "number", "above": 50}]
+
+
+def test_data_that_neither_model_can_read_is_refused(models, tmp_path):
+    (tmp_path / "d.csv").write_text("income,owner\n10,no\n6O,no\n")
+    result = cli("diff", models("a", "x"), models("b", "y"), "--data", tmp_path / "d.csv")
+    assert (result.returncode, "line 3, column 'income': '6O'" in result.stderr) == (2, True)
 
 
 def test_users_text_stays_text_in_markdown(models):

@@ -38,7 +38,9 @@ def test_the_example_project_is_current():
 def test_the_bytes_do_not_depend_on_row_order_threads_or_hash_seed(tmp_path):
     builds = []
     for seed, threads in enumerate("138"):
-        folder = shutil.copytree(PROJECT, tmp_path / threads, ignore=shutil.ignore_patterns("rules"))
+        folder = shutil.copytree(
+            PROJECT, tmp_path / threads, ignore=shutil.ignore_patterns("rules")
+        )
         for path in (folder / "data").iterdir():
             header, *rows = path.read_text().splitlines(keepends=True)
             random.Random(seed).shuffle(rows)

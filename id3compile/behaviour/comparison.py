@@ -10,6 +10,7 @@ from id3compile.behaviour.difference import Difference, Region
 from id3compile.behaviour.domain import Domain
 from id3compile.behaviour.merging import merge
 from id3compile.behaviour.overlay import Box, overlay
+from id3compile.collector import collector_paused
 from id3compile.model.tree import Split, Threshold, Tree
 
 if TYPE_CHECKING:
@@ -20,9 +21,15 @@ if TYPE_CHECKING:
 MOST_REGIONS = 20_000
 
 
+@collector_paused()
 def compare(
-    old: Tree, new: Tree, raw: "RawTable | None" = None, exhaustive: bool = False
+    old: Tree,
+    new: Tree,
+    raw: "RawTable | None" = None,
+    exhaustive: bool = False,
+    lenient: bool = False,
 ) -> Difference:
+    """With `lenient`, an absent column or an unreadable cell fails only the paths that need it."""
     domains = _make_domains(old, new)
     most = math.inf if exhaustive else max(MOST_REGIONS, len(old.nodes) + len(new.nodes))
     if raw is None:
@@ -31,7 +38,7 @@ def compare(
     else:
         from id3compile.behaviour.rows import TableAtoms
 
-        table = TableAtoms(raw, domains)
+        table = TableAtoms(raw, domains, lenient)
         for name, domain in domains.items():
             domain.size += table.holds(name, domain.unreadable)
         diagram = Diagram(old, new, domains)
@@ -51,7 +58,7 @@ def compare(
     regions = sorted(map(make_region, merge(boxes, domains)), key=lambda region: -len(region.rows))
     if raw is None:
         return Difference(regions, complete)
-    return Difference(regions, complete, len(raw.frame), raw.locate)
+    return Difference(regions, complete, len(raw), raw.locate)
 
 
 def _make_domains(old: Tree, new: Tree) -> dict[str, Domain]:

@@ -44,6 +44,9 @@ class Diagram:
             if isinstance(node, Leaf):
                 built.append(self._add_answer(node.label))
                 continue
+            can_abstain = tree.unknown == "abstain" and (node.groups or node.missing is None)
+            if node.branches == 1 and not can_abstain:
+                continue  # With one way on, the value is not needed, and so cannot fail.
             children = (*(built.pop() for _ in range(node.branches)), *ends)
             question = Question(node.column, *routers[node.column].route(node), children)
             reached = [children[branch] for branch in set(question.branches)]

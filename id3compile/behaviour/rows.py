@@ -9,25 +9,29 @@ from numpy.typing import NDArray
 
 from id3compile.behaviour.diagram import Question
 from id3compile.behaviour.domain import Domain
+from id3compile.data.names import find_name
 from id3compile.data.raw import RawTable
-from id3compile.errors import DataError, suggest
+from id3compile.errors import DataError
 
 
 class TableAtoms:
-    def __init__(self, raw: RawTable, domains: Mapping[str, Domain]) -> None:
-        """A column that only the old model reads may be absent: the old model then fails."""
-        frame = raw.frame
-        self.rows = np.arange(len(frame))
+    def __init__(self, raw: RawTable, domains: Mapping[str, Domain], lenient: bool) -> None:
+        self.rows = np.arange(len(raw))
         self.atoms: dict[str, NDArray[Any]] = {}
+        names = dict.fromkeys(raw.names)
         for name, domain in domains.items():
-            if name in frame.columns:
-                self.atoms[name] = _find_atoms(domain, frame[name])
-            elif 1 in domain.columns:
+            if lenient and name not in names:
+                self.atoms[name] = np.full(len(raw), domain.unreadable)
+                continue
+            raw.check_flat(heading := find_name(name, names, raw.origin))
+            cells = raw.frame.get_column(heading)
+            atoms = self.atoms[name] = _find_atoms(domain, cells)
+            if not lenient and self.holds(name, domain.unreadable):
+                row = int((atoms == domain.unreadable).argmax())
+                kinds = " or a ".join(sorted(domain.kinds))
                 raise DataError(
-                    f"{raw.origin} has no column {name!r}. {suggest(name, frame.columns)}"
+                    f"{raw.place(row)}, column {name!r}: {cells[row]!r} is not a {kinds}."
                 )
-            else:
-                self.atoms[name] = np.full(len(frame), domain.unreadable)
 
     def holds(self, name: str, atom: int) -> bool:
         return bool((self.atoms[name] == atom).any())

@@ -6,6 +6,7 @@ from id3compile.building import Build
 from id3compile.compiler import Compiled
 from id3compile.ir.wording import describe_conditions
 from id3compile.phrases import counted, describe_answer, listed
+from id3compile.targets.registry import target_of
 
 # A heading, which is empty on a line that continues the one before, and its text.
 Line = tuple[str, str]
@@ -56,7 +57,10 @@ def lay_out(lines: Iterable[Line]) -> str:
 
 
 def _assurance(compiled: Compiled) -> str:
-    dialect = f"{compiled.output.dialect}, " if compiled.output.target in ("sql", "dbt") else ""
+    target = target_of(compiled.output)
+    dialect = f"{compiled.output.dialect}, " if target in ("sql", "dbt") else ""
     if compiled.witnesses:
         return f"{dialect}verified on {compiled.witnesses:,} witness rows"
-    return f"{dialect}not run here"
+    if target == "dict":
+        return "checked against the model"
+    return f"{dialect}not run here" if target else "your template, not run"

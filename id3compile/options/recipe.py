@@ -17,8 +17,10 @@ class OutputFile(Output, frozen=True, kw_only=True):
     ] = None
     dialect: Annotated[str, Meta(description="The SQL dialect. Default: the model's.")] = ""
 
-    def output(self, dialect: str) -> Output:
-        return convert(_fields(self, Output) | {"dialect": self.dialect or dialect}, Output)
+    def output(self, dialect: str, templates: str | None) -> Output:
+        """With the model's settings where it has none of its own."""
+        inherited = {"dialect": self.dialect or dialect, "templates": self.templates or templates}
+        return convert(_fields(self, Output) | inherited, Output)
 
 
 class Recipe(Options, frozen=True, kw_only=True):
@@ -26,6 +28,9 @@ class Recipe(Options, frozen=True, kw_only=True):
     out: Annotated[str, Meta(description="The folder for the model file and its outputs.")] = "."
     dialect: Annotated[
         str | None, Meta(description="The SQL dialect. Default: the database's, or sqlite.")
+    ] = None
+    templates: Annotated[
+        str | None, Meta(description="A folder of templates that override the built-in ones.")
     ] = None
     outputs: Annotated[
         tuple[OutputFile, ...], Meta(description="The files to generate beside the model file.")

@@ -86,7 +86,9 @@ def _review(name: str, spec: ModelSpec, commit: str | None, everything: bool) ->
         if model.text != texts[built.model_path] and model.tree:
             from id3compile.behaviour.comparison import compare
 
-            changes[place] = compare(model.tree, built.tree, read_sample(), everything)
+            changes[place] = compare(
+                model.tree, built.tree, read_sample(), everything, lenient=True
+            )
     place, model = earlier.popitem()
     verdicts = list(apply_gates(built, spec, model, changes.get(place)))
     return Review(name, built._replace(table=None), verdicts, find_stale(texts), changes)

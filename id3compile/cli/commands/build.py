@@ -25,6 +25,9 @@ def build(
     name: flags.Name = None,
     options: Options,
     sql: SqlOptions,
+    templates: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Templates that override the built-in ones.")
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that id3compile did not write.")
     ] = False,
@@ -54,7 +57,8 @@ def build(
         OutputFile(target="sql", **settings),
         OutputFile(target="json"),
     )
-    _build_one(name, make_recipe(options, data, out=out, outputs=files), force, everything)
+    recipe = make_recipe(options, data, out=out, templates=templates, outputs=files)
+    _build_one(name, recipe, force, everything)
 
 
 def _build_one(name: str | None, recipe: Recipe, force: bool, everything: bool) -> None:

@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from id3compile.cli.project_flags import refuse_flags
 from id3compile.options import ReadOptions
 
 
 def diff(
+    context: typer.Context,
     old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier NAME.model.json.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="The later NAME.model.json.")],
     data: Annotated[Path | None, typer.Option(help="Count the rows of this table too.")] = None,
@@ -19,6 +21,8 @@ def diff(
     exit_code: Annotated[
         bool, typer.Option("--exit-code", help="Exit 1 if any answer changes.")
     ] = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """List the inputs whose answer differs between two models.
 
@@ -27,12 +31,15 @@ def diff(
     from id3compile.behaviour.comparison import compare
     from id3compile.model.storage import read_model
 
+    refuse_flags(context, {"missing", "decimal_point"}, "does nothing: each model reads the cells.")
+    if data is None:
+        refuse_flags(context, ReadOptions.__struct_fields__, "needs --data.")
     trees = read_model(old), read_model(new)
     raw = None
     if data:
         from id3compile.data.reading import read_raw
 
-        raw = read_raw(data, ReadOptions())
+        raw = read_raw(data, reading)
     difference = compare(*trees, raw, exhaustive=everything)
     if format == "json":
         typer.echo(difference.to_json())

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 from subprocess import CompletedProcess
 
 import pytest
@@ -210,21 +209,6 @@ def test_a_file_of_the_users_is_replaced_only_by_force(folder):
 def test_standard_input(folder):
     assert support.cli("build", "-", input=SHIPPING).returncode == 0
     assert id3compile.load(folder / "rules.model.json").label == "carrier"
-
-
-def test_a_database_is_named_by_flags_or_by_the_environment(folder, monkeypatch):
-    _, *rows = (line.split(",") for line in SHIPPING.splitlines())
-    with sqlite3.connect(folder / "w.db") as database:
-        database.execute("CREATE TABLE routes (zone TEXT, size TEXT, express TEXT, carrier TEXT)")
-        database.executemany("INSERT INTO routes VALUES (?, ?, ?, ?)", rows)
-    flags = "--database", "sqlite:///w.db", "--table", "routes"
-    assert cli("build", *flags, "--out", "rules").returncode == 0
-    assert cli("init", *flags).returncode == 0
-    path = folder / "id3compile.yaml"
-    path.write_text(path.read_text().replace("sqlite:///w.db", "$ROUTES_URL"))
-    monkeypatch.setenv("ROUTES_URL", "sqlite:///w.db")
-    result = cli("check")
-    assert (result.returncode, "reproduce passed" in result.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def _each(predict, records):
 
 
 def sql_code(table, peer_file):
-    """For each engine, seconds to count the rows by prediction: ours, and each peer's."""
+    """For each engine, seconds to predict every row: ours, and each peer's."""
     from engines import ENGINES
 
     peer = json.loads(Path(peer_file).read_text())
@@ -120,9 +120,10 @@ def sql_code(table, peer_file):
 
 
 def _query_time(connection, query, required):
-    counting = f"SELECT prediction, count(*) FROM ({query}) p GROUP BY prediction"
+    # The cheapest aggregate that needs every prediction; GROUP BY would mostly time a sort.
+    scan = f"SELECT max(prediction) FROM ({query}) p"
     try:
-        first, _ = best_of(1, lambda: connection.execute(counting).fetchall())
+        first, _ = best_of(1, lambda: connection.execute(scan).fetchall())
     except Exception as error:
         if required:
             raise
@@ -130,7 +131,7 @@ def _query_time(connection, query, required):
         return None
     if first > 3:
         return first
-    return min(first, best_of(2, lambda: connection.execute(counting).fetchall())[0])
+    return min(first, best_of(2, lambda: connection.execute(scan).fetchall())[0])
 
 
 if __name__ == "__main__":

@@ -57,9 +57,6 @@ class Texts:
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """From a value for each text to a value for each row."""
-        if values.dtype == self.codes.dtype == np.uint8:  # Four times as fast as `take`.
-            recoded = self.codes.tobytes().translate(values.tobytes().ljust(256))
-            return np.frombuffer(recoded, np.uint8)
         return values.take(self.codes)
 
 

@@ -1,6 +1,7 @@
 """Make a file's cells mean to a model's columns what they meant in training."""
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Any, NoReturn
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from id3compile.data import spellings as spelled
 from id3compile.data.names import find_name, folded
 from id3compile.data.raw import RawTable
-from id3compile.data.series import EPOCH, as_text, check_dtype, may_be_grouped, parse_numbers
+from id3compile.data.series import as_text, check_dtype, may_be_grouped, parse_dates, parse_numbers
 from id3compile.errors import DataError
 from id3compile.model.column import Column
 from id3compile.options import ReadOptions
@@ -50,7 +51,7 @@ class _Reader:
             for text in self._filled(others):
                 if self.column.ordered or text.strip().lower() not in spelled.TRUTHS:
                     self._refuse(cells, text, spelled.explain(text, "number"))
-            if len(others) and not self.column.ordered:  # A column of 0 and 1, saved as booleans.
+            if others and not self.column.ordered:  # A column of 0 and 1, saved as booleans.
                 truths = cells.str.strip_chars().str.to_lowercase()
                 numbers = numbers.fill_null(truths.replace_strict(spelled.TRUTHS, default=None))
             if not self.options.decimal_point:
@@ -60,14 +61,14 @@ class _Reader:
 
     def date(self, cells: pl.Series) -> pl.Series:
         if cells.dtype in (pl.Date, pl.Datetime):
-            cells = cells.dt.date()
-        cells, days = as_text(cells), {}
-        for text in self._filled(cells.drop_nulls().unique(maintain_order=True)):
-            if not (day := spelled.read_date(text.strip())):
+            days = cells.dt.date()
+        else:
+            days, others = parse_dates(cells := as_text(cells))
+            for text in self._filled(others):
                 self._refuse(cells, text, spelled.explain(text, "date"))
-            if text.strip()[:10] not in (*self.column.blank_values, *self.options.missing):
-                days[text] = day - EPOCH
-        return _translate(cells, days, pl.Int32).cast(pl.Date)
+        markers = filter(spelled.read_date, (*self.column.blank_values, *self.options.missing))
+        blanks = [date.fromisoformat(text[:10]) for text in markers]
+        return days.replace(blanks, None) if blanks else days
 
     def boolean(self, cells: pl.Series) -> pl.Series:
         if cells.dtype == pl.Boolean:
@@ -79,7 +80,8 @@ class _Reader:
                 truths[text] = spelled.LOOSE_TRUTHS.get(text.strip().lower())
             if truths[text] is None:
                 self._refuse(cells, text, spelled.explain(text, "boolean"))
-        return _translate(cells, truths, pl.Boolean)
+        places = cells.cast(pl.Enum(list(truths)), strict=False).to_physical()
+        return pl.Series([*truths.values(), None], dtype=pl.Boolean).gather(places)
 
     def text(self, cells: pl.Series) -> pl.Series:
         cells, column = as_text(cells), self.column
@@ -131,9 +133,3 @@ class _Reader:
     def _refuse(self, cells: pl.Series, text: str, fault: str) -> NoReturn:
         row = (cells == text).arg_true()[0]
         raise DataError(f"{self.raw.place(row)}, column {cells.name!r}: {fault}.")
-
-
-def _translate(cells: pl.Series, meanings: dict[str, Any], dtype: Any) -> pl.Series:
-    """Null for a cell that has no meaning."""
-    places = cells.cast(pl.Enum(list(meanings)), strict=False).to_physical()
-    return pl.Series([*meanings.values(), None], dtype=dtype).gather(places)

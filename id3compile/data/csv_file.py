@@ -18,9 +18,9 @@ from id3compile.options import ReadOptions
 
 # In characters. A file that ends within the first block is read without polars.
 FIRST_BLOCK = 1 << 18
-BLOCK = 1 << 22
+BLOCK = 1 << 21
 # Each column of each block has a fixed cost, so wide tables get larger blocks.
-_BLOCK_PER_COLUMN = 1 << 15
+_BLOCK_PER_COLUMN = 1 << 14
 _LARGEST_BLOCK = 1 << 26
 _LINES_TO_CLOSE_A_QUOTE = 1000
 

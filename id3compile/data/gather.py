@@ -14,7 +14,14 @@ from id3compile.data import spellings as spelled
 from id3compile.data.cells import Cells, Numbers, Texts
 from id3compile.data.names import declared_kind
 from id3compile.data.raw import RawTable
-from id3compile.data.series import EPOCH, as_text, check_dtype, may_be_grouped, parse_numbers
+from id3compile.data.series import (
+    EPOCH,
+    as_text,
+    check_dtype,
+    may_be_grouped,
+    parse_dates,
+    parse_numbers,
+)
 from id3compile.options.reading import TableOptions
 
 # Extending a dictionary costs its size, so past this one the rest of a column waits to the end.
@@ -44,7 +51,10 @@ def gather(
 def gather_groups(
     name: str, distinct: pl.Series, counts: Sequence[int], options: TableOptions, origin: str
 ) -> Cells:
-    cells = gather([RawTable(distinct.to_frame(name), origin)], [name], options)[name]
+    raw = RawTable(distinct.to_frame(name), origin)
+    cells = gather([raw], [name], options)[name]
+    if cells is None:
+        cells = gather([raw], [name], options, as_texts=True)[name]
     assert cells is not None
     if isinstance(cells, Texts):
         cells.repeats = np.asarray(counts)
@@ -55,13 +65,15 @@ class _Column:
     def __init__(self, name: str, options: TableOptions, as_texts: bool) -> None:
         self.name, self.options = name, options
         self.kind = declared_kind(name, options)
+        unordered = name == options.label or name in options.categorical
+        self.may_be_dates = self.kind != "number" and not unordered
         self.store: _NumberStore | _TextStore | None = (
             _TextStore() if as_texts or self.kind in ("text", "boolean") else _NumberStore()
         )
 
     def add(self, cells: pl.Series) -> None:
         if isinstance(self.store, _NumberStore):
-            if (numbers := self._as_numbers(cells)) is not None:
+            if (numbers := self._as_numbers(cells, self.store.first)) is not None:
                 self.store.add(numbers)
                 return
             self.store = None if self.store.first else _TextStore()
@@ -75,44 +87,53 @@ class _Column:
             return None
         return cells
 
-    def _as_numbers(self, cells: pl.Series) -> Numbers | None:
+    def _as_numbers(self, cells: pl.Series, first: Numbers | None) -> Numbers | None:
         """None wherever the text itself may matter to the column's type."""
-        if cells.dtype in (pl.Date, pl.Datetime):
-            unordered = self.name in (*self.options.categorical, self.options.label)
-            if unordered or self.kind == "number":
-                return None
-            days = cells.dt.date().to_physical().cast(pl.Float64).to_numpy()
-            has_times = cells.dtype == pl.Datetime and bool(cells.dt.time().to_physical().max())
-            return Numbers(days + EPOCH, are_dates=True, has_times=has_times)
-        if self.kind == "date":
+        if isinstance(dtype := cells.dtype, pl.Date | pl.Datetime):
+            has_times = dtype == pl.Datetime and bool(cells.dt.time().to_physical().max())
+            return _days(cells.dt.date(), [], has_times) if self.may_be_dates else None
+        if dtype.is_integer() or dtype.is_float():
+            values = cells.cast(pl.Float64).to_numpy()
+            is_code = dtype.is_integer() and _largest(values) >= 2**53
+            return None if is_code or self.kind == "date" else Numbers(values)
+        if not isinstance(dtype, pl.String | pl.Decimal):
             return None
-        if cells.dtype == pl.String or cells.dtype.is_decimal():
-            return self._from_text(cells.cast(pl.String))
-        if not cells.dtype.is_numeric():
-            return None
-        values = cells.cast(pl.Float64).to_numpy()
-        return None if cells.dtype.is_integer() and _largest(values) >= 2**53 else Numbers(values)
+        cells = cells.cast(pl.String)
+        if first is not None:
+            return self._parse_dates(cells) if first.are_dates else self._parse_numbers(cells)
+        # The first value only says which reading is worth trying on all of them.
+        sample = (t.strip() for t in cells.drop_nulls().head(_SAMPLE) if not self._is_blank(t))
+        if spelled.read_date(text := next(sample, "0")) and self.may_be_dates:
+            return self._parse_dates(cells)
+        is_number = spelled.NUMBER.fullmatch(text) and self.kind != "date"
+        return self._parse_numbers(cells) if is_number else None
 
-    def _from_text(self, cells: pl.Series) -> Numbers | None:
-        sample = [text.strip() for text in cells.head(_SAMPLE).to_list() if text]
-        sample = [text for text in sample if not spelled.is_blank(text, self.options)]
-        if not sample and cells.count():
+    def _is_blank(self, text: str) -> bool:
+        return spelled.is_blank(text, self.options)
+
+    def _parse_dates(self, cells: pl.Series) -> Numbers | None:
+        days, others = parse_dates(cells)
+        if not all(map(self._is_blank, others)):
             return None
-        if not all(map(spelled.NUMBER.fullmatch, sample)):
-            return None
+        return _days(days, others, cells.str.contains(spelled.TIME_OF_DAY).any())
+
+    def _parse_numbers(self, cells: pl.Series) -> Numbers | None:
         numbers, others = parse_numbers(cells)
-        blanks = others.to_list()
-        if not all(spelled.is_blank(text, self.options) for text in blanks):
+        if not all(map(self._is_blank, others)):
             return None
-        values = numbers.to_numpy()
-        largest = _largest(values)
+        largest = _largest(values := numbers.to_numpy())
         if largest >= 2**53 or _has_zero_padding(cells):
             return None
         if largest < 1000 and may_be_grouped(cells):
             return None
-        if np.count_nonzero(not_numbers := np.isnan(values)) > numbers.null_count():
-            blanks = cells.filter(not_numbers).drop_nulls().unique().to_list()
-        return Numbers(values, blanks)
+        if np.count_nonzero(np.isnan(values)) > numbers.null_count():
+            others += cells.filter(numbers.is_nan()).unique().to_list()
+        return Numbers(values, others) if all(map(self._is_blank, others)) else None
+
+
+def _days(dates: pl.Series, blanks: list[str], has_times: bool) -> Numbers:
+    ordinals = dates.to_physical().cast(pl.Float64).to_numpy() + EPOCH
+    return Numbers(ordinals, blanks, are_dates=True, has_times=has_times)
 
 
 def _largest(values: NDArray[np.float64]) -> float:
@@ -136,6 +157,7 @@ class _NumberStore:
         if self.first is None:
             self.first = numbers
             return
+        self.first.has_times |= numbers.has_times
         if not self.values:
             self.values.frombytes(self.first.values.tobytes())
         self.values.frombytes(np.ascontiguousarray(numbers.values).view(np.uint8).data)
@@ -162,7 +184,10 @@ class _TextStore:
     def finish(self) -> Texts:
         if self.waiting:
             self._encode(pl.concat(self.waiting))
-        texts, codes = self.dictionary.categories.to_list(), np.concatenate(self.codes)
+        names, codes = self.dictionary.categories, np.concatenate(self.codes)
+        if not names.is_sorted():
+            codes = (names.rank("ordinal") - 1).to_numpy().astype(codes.dtype).take(codes)
+        texts = names.sort().to_list()
         self.codes.clear()
         if codes.min(initial=1):
             codes -= 1
@@ -171,7 +196,7 @@ class _TextStore:
 
     def _encode(self, cells: pl.Series) -> None:
         if not self.codes:  # The first cells usually hold every category, which saves a pass.
-            self.dictionary = pl.Enum(["", *filter(None, set(cells.head(2000).to_list()))])
+            self.dictionary = pl.Enum(sorted({"", *filter(None, cells.head(2000).to_list())}))
         coded = cells.cast(self.dictionary, strict=False)
         if coded.null_count() > cells.null_count():
             new = cells.filter(coded.is_null()).drop_nulls().unique()

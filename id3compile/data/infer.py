@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 
 # Up to this many distinct values, numbers mixed with words may be a list, as in 2, 3, 4, 5more.
 SHORT_LIST = 20
-
-# Enough cells to see that a column is not mostly numbers or dates without reading every one.
-_STARTS_LIKE_A_NUMBER = re.compile(r"^[^\w\n]{0,3}\d|^.{3,15}\d,?[- ]\d\d", re.MULTILINE)
 
 
 class TypedColumn(NamedTuple):
@@ -50,6 +48,8 @@ class Typist:
         kind = declared_kind(name, self.options)
         if isinstance(cells, Numbers):
             return self._from_numbers(name, cells)
+        if kind == "text" or (kind is None and _mostly_words(cells.texts)):
+            return self._text(name, cells)
         # The cells that are not blank, and what they say without their padding.
         blank = spelled.BLANK_WORDS.union(self.options.missing)
         filled = {
@@ -64,9 +64,7 @@ class Typist:
                 return self._dates(name, cells, filled)
             case "boolean":
                 return self._booleans(name, cells, filled)
-        missing = {"", *self.options.missing}
-        meanings = [None if (bare := text.strip()) in missing else bare for text in cells.texts]
-        return _categories(name, "text", cells, meanings)
+        return self._text(name, cells)
 
     def _choose_kind(self, name: str, cells: Texts, filled: dict[str, str]) -> Kind:
         """A kind that some cells do not fit is chosen where they look like mistakes."""
@@ -74,7 +72,7 @@ class Typist:
             return "text"
         if all(bare.lower() in spelled.TRUTHS for bare in filled.values()):
             return "boolean"
-        if not _STARTS_LIKE_A_NUMBER.search("\n".join(filled.values())):
+        if not any(map(spelled.NUMBER_OR_DATE.match, filled)):
             return "text"
         numbers = [text for text, bare in filled.items() if spelled.NUMBER.fullmatch(bare)]
         if any(map(_is_code, numbers)):
@@ -98,10 +96,10 @@ class Typist:
         """Numbers and dates that generated code could not read must not become categories."""
         allowed_others = (len(words) + readable) // 5
         odd = {}
-        for count, text in enumerate(words, 1):
+        for seen, text in enumerate(words, 1):
             if found := spelled.notation(text):
                 odd[text] = found
-            elif count - len(odd) > allowed_others:
+            elif seen - len(odd) > allowed_others:
                 return
         # A few such as `5%` and `10%` are as good as any other categories.
         if len(odd) + readable > SHORT_LIST // 2 or set(odd.values()) != {spelled.DECORATED}:
@@ -114,6 +112,17 @@ class Typist:
                 f"{self.place(row)}, column {name!r}: {spelled.explain(text, kind)}, or declare "
                 f"the column's type with --categorical {name!r}, or leave it out with --ignore."
             )
+
+    def _text(self, name: str, cells: Texts) -> TypedColumn:
+        texts, codes = cells.texts, cells.codes
+        bare = list(map(str.strip, texts))
+        if texts and texts == bare == sorted(texts) and not self.options.missing:
+            # Nothing to fold or reorder, which matters in a column of a million names.
+            if not texts[0]:
+                texts, codes = texts[1:], np.where(codes == 0, len(texts) - 1, codes - 1)
+            return TypedColumn(Column(name, "text", tuple(texts)), codes)
+        missing = {"", *self.options.missing}
+        return _categories(name, "text", cells, [None if t in missing else t for t in bare])
 
     def _numbers(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
         unreadable = (text for text, bare in filled.items() if not spelled.NUMBER.fullmatch(bare))
@@ -131,7 +140,7 @@ class Typist:
         self._refuse(name, cells, (text for text, day in days.items() if not day), "date")
         values = cells.spread(np.array([days.get(text, math.nan) for text in cells.texts], float))
         blanks = [text for text in cells.texts if text not in filled]
-        has_times = any(bare[11:19].strip("0:") for bare in filled.values())
+        has_times = any(re.search(spelled.TIME_OF_DAY, bare) for bare in filled.values())
         return self._from_numbers(name, Numbers(values, blanks, True, has_times))
 
     def _booleans(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
@@ -179,6 +188,13 @@ def describe_column(
     return Typist(options, lambda _: origin).type_column(name, cells).column
 
 
+def _mostly_words(texts: list[str]) -> bool:
+    """It spares a column of names or identifiers the closer look that would find the same."""
+    return len(texts) > 1000 and 2 * len([*filter(spelled.NUMBER_OR_DATE.match, texts)]) < len(
+        texts
+    )
+
+
 def _is_code(number: str) -> bool:
     """As floats, `007` would equal `7`, and neighbours past 2^53 each other."""
     if re.match(spelled.ZERO_PADDED, number):
@@ -195,7 +211,7 @@ def _are_strays(words: Collection[str], readable: Collection[str], cells: Texts)
     counts = cells.counts()
     strays, others = sum(counts[text] for text in words), sum(counts[text] for text in readable)
     if len(readable) > SHORT_LIST:
-        return 9 * strays < others
+        return 9 * strays < others and len(words) < len(readable)
     # In a short list a word is a member, unless it is far rarer than the numbers are.
     if len(words) == strays == 1 and len(readable) >= 5:
         return True
@@ -218,11 +234,9 @@ def _places(distinct: NDArray[np.float64], values: NDArray[np.float64]) -> NDArr
 
 def _categories(name: str, kind: Kind, cells: Texts, meanings: list[Any]) -> TypedColumn:
     categories = tuple(sorted(set(meanings) - {None}))
-    spellings = {}
-    if meanings != cells.texts:
-        known = Column(name, kind, categories).meanings if kind == "boolean" else {"": None}
-        pairs = zip(cells.texts, meanings, strict=True)
-        spellings = dict(sorted((t, value) for t, value in pairs if t != value and t not in known))
-    places = {category: place for place, category in enumerate((*categories, None))}
-    recode = np.array([places[value] for value in meanings], np.min_scalar_type(len(categories)))
+    known = Column(name, kind, categories).meanings if kind == "boolean" else {"": None}
+    pairs = zip(cells.texts, meanings, strict=True)
+    spellings = dict(sorted((t, value) for t, value in pairs if t != value and t not in known))
+    places = dict(zip((*categories, None), count()))
+    recode = np.fromiter(map(places.get, meanings), np.min_scalar_type(len(categories)))
     return TypedColumn(Column(name, kind, categories, spellings), cells.spread(recode))

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from id3compile.data.spellings import ISO_DATE
 from id3compile.errors import DataError
 
 # The ordinal of 1970-01-01, from which polars counts days.
@@ -23,18 +24,34 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
 
 
-def parse_numbers(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The cells as floats, and those that are neither numbers nor null."""
+def parse_numbers(texts: pl.Series) -> tuple[pl.Series, list[str]]:
+    """The cells as floats, and the distinct ones that are not numbers."""
     numbers = texts.cast(pl.Float64, strict=False)
-    if numbers.null_count() == texts.null_count():
-        return numbers, texts.clear()
-    numbers = texts.str.strip_chars().cast(pl.Float64, strict=False)
-    return numbers, texts.filter(numbers.is_null()).drop_nulls().unique(maintain_order=True)
+    others = _unread(texts, numbers)
+    if any(text != text.strip() for text in others):
+        numbers = texts.str.strip_chars().cast(pl.Float64, strict=False)
+        return numbers, _unread(texts, numbers)
+    return numbers, others
+
+
+def parse_dates(texts: pl.Series) -> tuple[pl.Series, list[str]]:
+    """The cells as days, and the distinct ones that are not ISO dates."""
+    bare = pl.first().str.strip_chars()
+    is_iso = bare.str.contains(rf"\A{ISO_DATE}\z") & (bare >= "0001")
+    day = pl.when(is_iso).then(bare.str.head(10)).str.to_date("%Y-%m-%d", strict=False)
+    days = texts.to_frame().select(day).to_series()
+    return days, _unread(texts, days)
+
+
+def _unread(texts: pl.Series, read: pl.Series) -> list[str]:
+    if read.null_count() == texts.null_count():
+        return []
+    return texts.filter(read.is_null()).drop_nulls().unique(maintain_order=True).to_list()
 
 
 def may_be_grouped(numbers: pl.Series) -> bool:
     """A quick first test of whether these texts have a point after the thousands."""
-    if any("." in text[-3:] for text in numbers.head(32).to_list() if text):
+    if any("." in text[-3:] for text in numbers.head(8).to_list() if text):
         return False
     pointed = numbers.filter(numbers.str.contains(".", literal=True))
     return len(pointed) > 0 and pointed.str.contains(r"[1-9][0-9]*\.[0-9]{3}\s*$").all()

@@ -24,7 +24,10 @@ BAND = re.compile(
 )
 
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?"
-_ISO_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d([T ]{_TIME} ?(Z|UTC|[-+]\d\d(:?\d\d)?)?)?", re.ASCII)
+ISO_DATE = rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([T ]{_TIME} ?(Z|UTC|[-+]\d\d(:?\d\d)?)?)?"
+_ISO_DATE = re.compile(ISO_DATE)
+# Any but midnight.
+TIME_OF_DAY = r"[0-9][T ][0:]*[1-9]"
 _DAY, _MONTH = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])"
 _MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _OTHER_DATE = (
@@ -33,6 +36,8 @@ _OTHER_DATE = (
     rf"|{_DAY}(st|nd|rd|th)?[-/. ]*{_MONTH_NAME}[-/, ]*(\d\d)?\d\d"
     rf"|{_MONTH_NAME}[- ]{_DAY}(st|nd|rd|th)?,?[- ](\d\d)?\d\d)([T, ]+{_TIME}.*)?"
 )
+# How every number and date begins, in whatever notation.
+NUMBER_OR_DATE = re.compile(rf"[\W¥]*\d|\s*([a-z]{{3,9}},? ){{1,2}}\d|\s*{_MONTH_NAME}[- ]\d", re.I)
 _GROUPED_BY_POINTS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})*)")
 
 # Notations that generated code could not read: the pattern, what it is, and what to write.

@@ -71,8 +71,6 @@ def _suspicion(profile: Profile) -> str:
 
 def _counts_rows(profile: Profile) -> bool:
     distinct, rows, span = profile.distinct, profile.rows, profile.span
-    if profile.counts_rows and distinct >= 10:
-        return True
     if profile.column.kind == "text":
         return 5 <= distinct == rows <= FEW_VALUES and _are_numbered(profile)
     if not span or profile.present < rows or span > 2 * distinct:

@@ -61,12 +61,16 @@ def default_name(recipe: Recipe) -> str:
 
 def output_paths(name: str, recipe: Recipe) -> list[Path]:
     """The model file, then each output."""
-    for file in recipe.outputs:
-        if not file.path and not target_of(file):
-            raise Id3Error(f"The output of the template {file.template} needs a `path`.")
     stem = Path(recipe.out, importable_name(name))
-    paths = [file.path or f"{stem}{find_target(file.target).suffix}" for file in recipe.outputs]
-    return [Path(path) for path in (f"{stem}.model.json", *paths)]
+    paths = [Path(f"{stem}.model.json")]
+    for file in recipe.outputs:
+        if target := target_of(file.output()):
+            paths.append(Path(file.path or f"{stem}{find_target(target).suffix}"))
+        elif file.path:
+            paths.append(Path(file.path))
+        else:
+            raise Id3Error(f"The output of the template {file.template} needs a `path`.")
+    return paths
 
 
 def input_paths(recipe: Recipe) -> list[Path]:

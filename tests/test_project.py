@@ -48,6 +48,8 @@ def files(folder):
         ("models:\n a:\n  data: x\n  max_dept: 3", "line 4: a has no key 'max_dept'. Did you"),
         ("models: {a: {data: x, gates: {min_acuracy: 1}}}", "Did you mean 'min_accuracy'?"),
         ("models: {a: {data: x, outputs: [{pth: y}]}}", "Did you mean 'path'?"),
+        ("models: {a: {data: x, outputs: [{path: y.sql}]}}", "needs a `target`"),
+        ("models: {a: {data: x, outputs: [{target: json, dialect: mysql}]}}", "does nothing"),
         ("models: {a: {data: x, method: prune}}", "Did you mean 'pruned'?"),
         ("models: {a: {data: x, gates: {min_accuracy: 90}}}", "Expected `float` <= 1"),
         ("models: {a: {data: x, gates: {min_accuracy: nan}}}", "min_accuracy"),
@@ -121,8 +123,12 @@ def test_paths_start_at_the_project_file(folder, monkeypatch):
     ("second", "code", "told"),
     [
         ({"label": "carier"}, 2, "Model 'b': shipping.csv has no column 'carier'"),
-        ({"outputs": [{"path": "rules/../rules/A.py"}]}, 2, "already an output of 'a'"),
-        ({"outputs": [{"path": "shipping.csv"}]}, 2, "already an input"),
+        (
+            {"outputs": [{"target": "sql", "path": "rules/../rules/A.py"}]},
+            2,
+            "already an output of 'a'",
+        ),
+        ({"outputs": [{"target": "sql", "path": "shipping.csv"}]}, 2, "already an input"),
         ({"gates": {"max_leaves": 2}}, 1, "max_leaves FAILED"),
     ],
 )

@@ -59,14 +59,15 @@ def make_condition(domain: Domain, spans: Spans) -> Condition:
     if ranks or other_text:
         outside = complement(spans, domain.size)
         excluded = [p for p in _members(domain.named, outside) if is_implied(p)]
+    # From lists: on Python 3.10, omit_defaults misses an empty tuple made from a generator.
     condition = Condition(
         domain.name,
         "",
         atoms[spans[0][0]].sample,
-        tuple(atoms[place].sample for place in values),
+        tuple([atoms[place].sample for place in values]),
         tuple(_intervals(domain, ranks[0].start, ranks[-1].stop)) if ranks else (),
         other_text,
-        tuple(atoms[place].sample for place in excluded),
+        tuple([atoms[place].sample for place in excluded]),
         contains(spans, domain.missing),
         contains(spans, domain.unreadable),
     )

@@ -47,7 +47,7 @@ def describe_findings(built: Build) -> Iterator[Line]:
 
 def _rest(hidden: int) -> Iterator[Line]:
     if hidden:
-        yield "", f"and {hidden:,} more; add --all to list them"
+        yield "", f"and {hidden:,} more, which `build --all` lists"
 
 
 def lay_out(lines: Iterable[Line]) -> str:

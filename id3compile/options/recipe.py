@@ -5,21 +5,35 @@ from typing import Annotated, Any
 
 from msgspec import Meta, convert, structs
 
+from id3compile.errors import Id3Error
 from id3compile.options.learning import Options
 from id3compile.options.output import Output
+
+_SQL_TARGETS = ("sql", "dbt")
 
 
 class OutputFile(Output, frozen=True, kw_only=True):
     """A file to generate."""
 
+    target: Annotated[str, Meta(description="What to generate, as for `emit --target`.")] = ""
     path: Annotated[
         str | None, Meta(description="Where to write it. Default: beside the model file.")
     ] = None
     dialect: Annotated[str, Meta(description="The SQL dialect. Default: the model's.")] = ""
 
-    def output(self, dialect: str, templates: str | None) -> Output:
+    def __post_init__(self) -> None:
+        if not (self.target or self.template):
+            raise Id3Error("an output needs a `target` or a `template`")
+        if self.dialect and not self.template and self.target not in _SQL_TARGETS:
+            raise Id3Error(f"`dialect` does nothing for the target {self.target!r}")
+
+    def output(self, dialect: str = "sqlite", templates: str | None = None) -> Output:
         """With the model's settings where it has none of its own."""
-        inherited = {"dialect": self.dialect or dialect, "templates": self.templates or templates}
+        inherited = {"target": self.target or "python", "templates": self.templates or templates}
+        if self.template or self.target in _SQL_TARGETS:
+            inherited["dialect"] = self.dialect or dialect
+        else:
+            inherited["dialect"] = Output().dialect
         return convert(_fields(self, Output) | inherited, Output)
 
 

@@ -50,7 +50,7 @@ def _score(built: Build, spec: ModelSpec) -> Iterator[Verdict]:
 
     gates = spec.gates
     if gates.holdout:
-        scores = evaluate_tree(built.tree, read_raw(gates.holdout, spec.options))
+        scores = evaluate_tree(built.tree, read_raw(gates.holdout, spec), reading=spec)
         basis = f"on {gates.holdout}"
     else:
         assert built.table

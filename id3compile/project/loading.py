@@ -89,7 +89,8 @@ def _parse(text: str, scalar: type) -> Any:
 def _convert_struct(
     node: yaml.Node, entries: dict[str, tuple[yaml.Node, yaml.Node]], kind: Any, key: str
 ) -> Any:
-    fields = {field.name: field.type for field in kind.fields}
+    # A field with no description is for the library alone.
+    fields = {f.name: f.type for f in kind.fields if isinstance(f.type, types.Metadata)}
     values = {}
     for name, (named, item) in entries.items():
         if name not in fields:

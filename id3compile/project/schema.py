@@ -10,6 +10,8 @@ from id3compile.project.spec import Project
 
 def schema_text() -> str:
     schema = msgspec.json.schema(Project)
+    for struct in schema["$defs"].values():
+        struct["properties"] = {k: v for k, v in struct["properties"].items() if "description" in v}
     # Where text is meant, the loader takes any scalar as it is typed. A YAML editor does not.
     waiting: list[Any] = [schema]
     while waiting:

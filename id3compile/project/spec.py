@@ -58,7 +58,7 @@ class Gates(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class ModelSpec(Recipe, frozen=True, kw_only=True):
     """A model. Paths are relative to the project file."""
 
-    gates: Gates = Gates()
+    gates: Annotated[Gates, Meta(description="What the model must meet.")] = Gates()
 
     def __post_init__(self) -> None:
         super().__post_init__()

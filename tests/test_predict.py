@@ -37,8 +37,8 @@ def test_rows_keep_their_cells_and_surprises_on_the_path_are_counted(folder):
         "008,foggy,70,true,no,3",
         "009,sunny,,false,no,5",
     ]
-    assert "1 row met a value unseen in training (outlook 1)" in result.stderr
-    assert "1 row met a blank where training had none (humidity 1)" in result.stderr
+    assert "1 row met a value unseen in training (outlook: 1)" in result.stderr
+    assert "1 row met a blank where training had none (humidity: 1)" in result.stderr
 
 
 def test_parquet_holds_typed_answers(folder):
@@ -138,6 +138,23 @@ def test_cross_validation_ignores_the_order_of_rows_and_columns():
     second = id3compile.cross_validate(shuffled, "decision", method="exact")
     assert first.to_dict() == second.to_dict()
     assert first.misses() != id3compile.cross_validate(frame, method="exact", seed=1).misses()
+
+
+@pytest.mark.parametrize("options", [{}, {"class_weight": "balanced"}, {"weight": "w"}])
+def test_a_fold_is_scored_by_a_tree_of_the_other_rows(options):
+    dice = random.Random(0)
+    rows = [
+        {"c": dice.choice([*"abcdefgh", None]), "n": dice.randint(2, 9), "w": dice.randint(1, 3)}
+        for _ in range(24)
+    ]
+    rows = [{**row, "y": dice.choice("pq") if n else "lone"} for n, row in enumerate(rows)]
+    options = {**options, "method": "exact", "unknown": "abstain"}
+    result = id3compile.cross_validate(rows, folds=len(rows), **options)
+    left_out = [
+        id3compile.learn(rows[:n] + rows[n + 1 :], **options).predict(row)
+        for n, row in enumerate(rows)
+    ]
+    assert [[*result.classes, None][place] for place in result.predicted] == left_out
 
 
 def test_cross_validation_does_not_reward_memorising():

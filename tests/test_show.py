@@ -54,8 +54,8 @@ def test_stored_gains_are_those_worked_out_from_the_data(numeric, tmp_path):
     model.save(tmp_path / "m.json")
     shown = cli("show", tmp_path / "m.json", "--gains").stdout
     assert shown == model.show("gains", data=WEATHER)
-    assert "14 rows (yes 9, no 5), entropy 0.940\n  gain outlook      0.247  <- asked" in shown
-    assert "5 rows (yes 3, no 2), entropy 0.971\n  gain windy        0.971  <- asked" in shown
+    assert "14 rows (yes: 9, no: 5), entropy 0.940\n  gain outlook      0.247  <- asked" in shown
+    assert "5 rows (yes: 3, no: 2), entropy 0.971\n  gain windy        0.971  <- asked" in shown
 
 
 def test_other_models_need_the_data_for_gains():

@@ -57,7 +57,7 @@ class Surprises:
         for kind, what in _KINDS.items():
             if self.met[kind] or kind == "unseen":
                 columns = sorted(self.by_column[kind].items(), key=lambda p: (-p[1], p[0]))
-                named = [f"{describe_value(name)} {n:,}" for name, n in columns[:_COLUMNS_NAMED]]
+                named = [f"{describe_value(name)}: {n:,}" for name, n in columns[:_COLUMNS_NAMED]]
                 named += ["..."] * (len(columns) > _COLUMNS_NAMED)
                 where = f" ({', '.join(named)})" if named else ""
                 lines.append(f"{counted(self.met[kind], 'row')} met {what}{where}.")

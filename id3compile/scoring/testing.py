@@ -71,8 +71,9 @@ def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0
 def _deal(table: Table, seed: int) -> NDArray[np.intp]:
     """Each row's rank by class, then by a hash of its cells, so that row order cannot matter."""
     hashes = np.full(len(table.targets), seed % 2**64, np.uint64)
-    for name in sorted(table.inputs):
-        values = table.inputs[name].values.astype(np.float64) + 0.0
+    columns = [table.inputs[name].values for name in sorted(table.inputs)]
+    for cells in columns if table.weights is None else [*columns, table.weights]:
+        values = cells.astype(np.float64) + 0.0
         hashes ^= np.where(np.isnan(values), np.inf, values).view(np.uint64)
         for _ in range(2):
             hashes ^= hashes >> np.uint64(32)

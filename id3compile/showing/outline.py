@@ -97,7 +97,7 @@ def percent(share: float) -> str:
 
 def describe_counts(counts: Mapping[Label, int], most: int = 6) -> str:
     largest = Counter(dict(sorted(counts.items()))).most_common(most)
-    listed = ", ".join(f"{describe_value(label)} {rows:,}" for label, rows in largest)
+    listed = ", ".join(f"{describe_value(label)}: {rows:,}" for label, rows in largest)
     return f"{listed}, ..." if len(counts) > most else listed
 
 

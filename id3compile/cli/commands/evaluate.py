@@ -13,13 +13,12 @@ from id3compile.options import Options, ReadOptions
 
 
 def evaluate(
-    paths: Annotated[
-        list[Path],
-        Argument(
-            metavar="[MODEL] DATA",
-            help="A model and a labelled table to test it on; or a table alone, to cross-validate.",
-        ),
+    first: Annotated[
+        Path, Argument(metavar="MODEL_OR_DATA", help="A model to test, or a table to learn from.")
     ],
+    test: Annotated[
+        Path | None, Argument(metavar="DATA", help="A labelled table to test the model on.")
+    ] = None,
     folds: Annotated[int | None, Option(help="Folds to cross-validate. Default: 5.")] = None,
     seed: Annotated[int | None, Option(help="Deals the rows into folds. Default: 0.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
@@ -34,15 +33,15 @@ def evaluate(
     given = changed(options) | {
         k: v for k, v in [("folds", folds), ("seed", seed)] if v is not None
     }
-    if len(paths) > 2 or paths[-1].name.endswith(".model.json"):
+    if (test or first).name.endswith(".model.json"):
         raise Id3Error("Give a model and then a labelled table, or a table alone.")
-    if len(paths) == 1:
-        evaluation = api.cross_validate(paths[0], **given)
+    if test is None:
+        evaluation = api.cross_validate(first, **given)
     elif extra := sorted(given.keys() - {"label", *ReadOptions.__struct_fields__}):
         raise Id3Error(
             f"--{extra[0].replace('_', '-')} is for cross-validation, which learns its own trees. "
             "Leave out either the model or the option."
         )
     else:
-        evaluation = api.load(paths[0]).evaluate(paths[1], **given)
+        evaluation = api.load(first).evaluate(test, **given)
     echo(json.dumps(evaluation.to_dict(), indent=2) if as_json else str(evaluation))

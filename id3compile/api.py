@@ -94,9 +94,10 @@ class Model:
             return list(map(self._interpreter.predict, data))
         from id3compile.data.conform import conform
         from id3compile.data.reading import read_batches
+        from id3compile.scoring.reading import read_large_batches
 
         labels: list[Label | None] = []
-        for batch in read_batches(data, reading):
+        for batch in (read_large_batches if is_path else read_batches)(data, reading):
             if is_path or reading.missing:
                 batch = conform(batch, self.tree.columns.values(), reading)
             found = self._scorer.labels.take(self._scorer.find_leaves(batch)).tolist()

@@ -102,6 +102,16 @@ def test_batches_join(tmp_path):
     assert pl.read_parquet(tmp_path / "out").rows() == [(None, 1), ("=x", 2)]
 
 
+def test_a_file_of_many_batches_keeps_its_order_and_its_line_numbers(folder, monkeypatch):
+    monkeypatch.setattr("id3compile.scoring.reading._BATCH_BYTES", 8 << 20)
+    model, cells = id3compile.load("m.json"), "sunny,70,true\nsunny,90,true\nrainy,1,false\n"
+    (folder / "big.csv").write_text(text := "outlook,humidity,windy\n" + cells * 150_000)
+    assert model.predict_table("big.csv") == ["yes", "no", "yes"] * 150_000
+    (folder / "big.csv").write_text(text + "sunny,7O,true\n")
+    with pytest.raises(id3compile.DataError, match="line 450002"):
+        model.predict_table("big.csv")
+
+
 def test_scores_match_scikit_learns(folder):
     frame = pl.read_csv(LOANS)
     model = id3compile.learn(frame.head(300))

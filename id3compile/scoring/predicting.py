@@ -11,12 +11,12 @@ from id3compile import progress
 from id3compile.data.conform import conform
 from id3compile.data.names import find_name
 from id3compile.data.raw import RawTable
-from id3compile.data.reading import read_batches
 from id3compile.errors import DataError, Id3Error
 from id3compile.options import ReadOptions
 from id3compile.phrases import counted
 from id3compile.scoring.answers import Answers
 from id3compile.scoring.batch import Scorer
+from id3compile.scoring.reading import read_large_batches
 from id3compile.scoring.surprises import Surprises
 from id3compile.scoring.writing import write_csv, write_parquet
 
@@ -50,7 +50,7 @@ class Prediction:
     def _write(
         self, data: Path, path: Path | None, format: str, safe: bool, advance: progress.Advance
     ) -> None:
-        batches = read_batches(data, self._reading)
+        batches = read_large_batches(data, self._reading)
         first = next(batches)
         separator = first.separator
         frames = self._scored(chain([first], batches), advance)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import polars as pl
 
 from id3compile.errors import DataError, Id3Error
-from id3compile.scoring.spreadsheet import defuse, defuse_cells
+from id3compile.scoring.spreadsheet import defuse
 
 
 def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str, safe: bool) -> int:
@@ -33,15 +33,11 @@ def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str, sa
         file.write(text.getbuffer())
 
     for number, frame in enumerate(frames):
-        if number == 0:
-            header = pl.Series(frame.columns)
-            if safe:
-                header, defused = defuse_cells(header)
-            write(header.to_frame().transpose())
-        if safe:
-            frame, cells = defuse(frame)
+        header = [pl.DataFrame([frame.columns], orient="row")] if number == 0 else []
+        for rows in (*header, frame):
+            rows, cells = defuse(rows) if safe else (rows, 0)
             defused += cells
-        write(frame)
+            write(rows)
     return defused
 
 

@@ -1,11 +1,10 @@
 """The flow from a tree to verified text: flatten, render, run, compare."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from id3compile import progress
+from id3compile.collector import collector_paused
 from id3compile.ir.program import flatten
 from id3compile.model.tree import Tree
 from id3compile.options import Output
@@ -22,7 +21,7 @@ class Compiled(NamedTuple):
 
 def compile_tree(tree: Tree, outputs: Sequence[Output]) -> list[Compiled]:
     compiled = []
-    with _collector_paused(), progress.task("Generating and verifying", len(outputs)) as advance:
+    with collector_paused(), progress.task("Generating and verifying", len(outputs)) as advance:
         program = flatten(tree)
         verifier = Verifier(tree, program)
         for output in outputs:
@@ -30,15 +29,3 @@ def compile_tree(tree: Tree, outputs: Sequence[Output]) -> list[Compiled]:
             compiled.append(Compiled(output, text, verifier.check(output, text)))
             advance(1)
     return compiled
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large tree makes millions of objects, all in use, which Python would scan repeatedly."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -143,6 +143,7 @@ def python_values(tree, column):
         return [*found, 2**63 - 1, np.int64(2**53 + 1), np.uint8(1), True, Decimal("0.1")]
     if column.kind == "date":
         forms = (date.fromisoformat, datetime.fromisoformat, np.datetime64, "{}T23:59:59".format)
+        forms += (" {} ".format,)
         return [*found, np.datetime64("NaT"), *(form(d) for d in values if d for form in forms)]
     typed = [0, 1, 2, 1.0, 2.0, 2.5, 1234, -999, -999.0, 2**53 + 1, True, False]
     return [*found, *typed, np.True_, np.int64(2), np.float32(2.5), Decimal(1), b"a", ["a"]]

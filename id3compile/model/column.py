@@ -146,7 +146,7 @@ def _parse_number(raw: Any) -> float | None:
 
 
 def _parse_date(text: str) -> str:
-    match = _ISO_DATE.match(text)
+    match = _ISO_DATE.match(text.strip())
     return date.fromisoformat(match[0] if match else "").isoformat()
 
 

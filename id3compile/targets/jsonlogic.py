@@ -56,7 +56,8 @@ def _op(name: str, *arguments: Any) -> Logic:
 
 
 def _joined(name: str, parts: list[Any]) -> Any:
-    return parts[0] if len(parts) == 1 else _op(name, *parts)
+    flat = [inner for part in parts for inner in part.get(name, [part])]
+    return flat[0] if len(flat) == 1 else _op(name, *flat)
 
 
 def _among(value: Any, listed: list[Any]) -> Logic:
@@ -99,7 +100,7 @@ def _test(column: Column, test: Condition) -> Any:
         if parts and test.missing == test.negated and not converted:
             return parts[0]
     if test.missing:
-        return _op("or", missing, _joined("and", parts)) if parts else missing
+        return _joined("or", [missing, _joined("and", parts)]) if parts else missing
     return _joined("and", [*parts, _op("!", missing)])
 
 
@@ -119,7 +120,7 @@ def _guards(column: Column) -> list[tuple[Any, Logic]]:
     guards = [(absent, f"error: the record has no column {name}")]
     if column.kind in ("number", "date"):
         readable = _is_number(cell) if column.kind == "number" else _is_date(cell)
-        unreadable = _op("!", _op("or", readable, _is_missing(column)))
+        unreadable = _op("!", _joined("or", [readable, _is_missing(column)]))
         guards.append((unreadable, f"error: column {name} is not a {column.kind}"))
     elif any(text.lstrip("-").isdigit() and len(text) > 15 for text in column.meanings):
         limit = _LARGEST_EXACT_INTEGER

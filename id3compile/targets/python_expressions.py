@@ -71,7 +71,7 @@ class Expressions:
             return f"float({cell})"
         blank = f"(cell := {cell}) in {set_literal([None, *column.texts[None]])}"
         if column.blank_values:
-            blank += f" or (cell := float(cell)) in {set_literal(column.blank_values)}"
+            blank += f" or {self._membership('float(cell)', column.blank_values, False)}"
         return f"nan if {blank} else float(cell)"
 
     def test(self, test: Condition) -> str:
@@ -109,13 +109,14 @@ class Expressions:
         self.uses.add("isnan")
         return f"isnan({variable})" if wanted else f"not isnan({variable})"
 
-    def _membership(self, variable: str, listed: list[Any], negated: bool) -> str:
+    def _membership(self, variable: str, listed: Iterable[Any], negated: bool) -> str:
         items = tuple(map(literal, listed))
         if len(items) == 1:
             return f"{variable} {'!=' if negated else '=='} {items[0]}"
         written = "{" + ", ".join(items) + "}"
         if len(written) > _LONGEST_INLINE_SET:
-            written = self.sets.setdefault(items, f"_{variable.upper()}_SET_{len(self.sets) + 1}")
+            name = variable.upper() if variable.isidentifier() else "BLANK"
+            written = self.sets.setdefault(items, f"_{name}_SET_{len(self.sets) + 1}")
         return f"{variable} {'not in' if negated else 'in'} {written}"
 
 

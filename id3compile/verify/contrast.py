@@ -14,6 +14,10 @@ from id3compile.verify.regions import Atlas, Regions
 _STEPS_FOR_A_SEARCH = 64
 _SPARE_STEPS_FOR_A_NODE = 8
 
+# A small tree can afford several records for each contrast, which also catch misplaced tests.
+_SMALL_TREE = 200
+_RECORDS_IN_A_SMALL_TREE = 4
+
 _Pair = tuple[int | None, int | None, Regions]
 
 
@@ -25,11 +29,12 @@ class Contrasts:
         self._column = self._forks[index].column
         self._path = atlas.paths[index]
         self._spare = _SPARE_STEPS_FOR_A_NODE * atlas.sizes[index]
+        self._wanted = _RECORDS_IN_A_SMALL_TREE if atlas.sizes[0] <= _SMALL_TREE else 1
         # Results that hold for any value, as the search never met the column again.
-        self._settled: dict[tuple[int | None, int | None], Regions | None] = {}
+        self._settled: dict[tuple[int | None, int | None], list[Regions]] = {}
         self._met_column = False
 
-    def find(self, value: Any, first: int | None, second: int | None) -> Regions | None:
+    def find(self, value: Any, first: int | None, second: int | None) -> list[Regions]:
         """What other columns must hold for the subtrees to differ, given this split's value."""
         if (first, second) in self._settled:
             return self._settled[first, second]
@@ -39,12 +44,12 @@ class Contrasts:
             self._settled[first, second] = self._settled[second, first] = found
         return found
 
-    def _search(self, value: Any, first: int | None, second: int | None) -> Regions | None:
+    def _search(self, value: Any, first: int | None, second: int | None) -> list[Regions]:
         forks, labels = self._forks, self._labels
         steps = _STEPS_FOR_A_SEARCH + self._spare
         stack: list[Iterator[_Pair]] = [iter([(first, second, {})])]
-        found = None
-        while stack and steps:
+        found: list[Regions] = []
+        while stack and steps and len(found) < self._wanted:
             steps -= 1
             if (pair := next(stack[-1], None)) is None:
                 stack.pop()
@@ -56,8 +61,7 @@ class Contrasts:
             elif second in forks:
                 stack.append(self._descend(second, first, narrowed))
             elif labels[first] != labels[second]:
-                found = narrowed
-                break
+                found.append(narrowed)
         self._spare = min(self._spare, steps)
         return found
 

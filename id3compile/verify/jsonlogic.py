@@ -5,7 +5,6 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 from id3compile.verify.runners import Answers, Questions, ask_each
@@ -32,11 +31,18 @@ def _compile(logic: Any) -> _Evaluate:
     if name == "in":
         item, listed = _compile(arguments[0]), set(map(_identity, arguments[1]))
         return lambda row: _identity(item(row)) in listed
+    if name == "if":
+        return _compile_if(arguments)
     parts = [*map(_compile, arguments)]
-    if name in _LAZY:
-        lazy = _LAZY[name]
-        return lambda row: lazy(parts, row)
+    if name in ("and", "or"):
+        return _first_that_is(name == "or", parts)
     operation = _OPERATIONS.get(name) or _unknown(name)
+    if len(parts) == 1:
+        (only,) = parts
+        return lambda row: operation(only(row))
+    if len(parts) == 2:
+        left, right = parts
+        return lambda row: operation(left(row), right(row))
     return lambda row: operation(*[part(row) for part in parts])
 
 
@@ -47,15 +53,40 @@ def _unknown(name: str) -> Callable[..., Any]:
     return fail
 
 
-def _if(parts: list[_Evaluate], row: Row) -> Any:
-    for place in range(0, len(parts) - 1, 2):
-        if _truthy(parts[place](row)):
-            return parts[place + 1](row)
-    return parts[-1](row) if len(parts) % 2 else None
+def _compile_if(arguments: list[Any]) -> _Evaluate:
+    """Each test looks up its result, so that a run of tests on one value takes one step."""
+    lookups: list[tuple[_Evaluate, dict[Any, _Evaluate]]] = []
+    previous = None
+    for test, result in zip(arguments[::2], arguments[1::2], strict=False):
+        subject, values = _as_lookup(test)
+        if (written := repr(subject)) != previous:
+            lookups.append((_compile(subject), {}))
+        previous, evaluate = written, _compile(result)
+        for value in values:
+            lookups[-1][1].setdefault(_identity(value), evaluate)
+    otherwise = _compile(arguments[-1] if len(arguments) % 2 else None)
+
+    def choose(row: Row) -> Any:
+        for subject, results in lookups:
+            if result := results.get(_identity(subject(row))):
+                return result(row)
+        return otherwise(row)
+
+    return choose
 
 
-def _first_that_is(wanted: bool) -> Callable[[list[_Evaluate], Row], Any]:
-    def evaluate(parts: list[_Evaluate], row: Row) -> Any:
+def _as_lookup(test: Any) -> tuple[Any, list[Any]]:
+    """An expression, and the values of it for which the test holds."""
+    match test:
+        case {"===": [subject, str() | int() | float() as value]}:
+            return subject, [value]
+        case {"in": [subject, list() as values]}:
+            return subject, values
+    return {"!": [test]}, [False]
+
+
+def _first_that_is(wanted: bool, parts: list[_Evaluate]) -> _Evaluate:
+    def evaluate(row: Row) -> Any:
         value = None
         for part in parts:
             if _truthy(value := part(row)) == wanted:
@@ -96,19 +127,19 @@ def _leading_number(value: Any) -> float:
 
 def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
     def holds(left: Any, right: Any) -> bool:
-        if isinstance(left, str) and isinstance(right, str):
+        if type(left) is type(right) and left is not None:
             return compare(left, right)
         return compare(_number(left), _number(right))
 
-    return lambda *values: all(holds(*pair) for pair in pairwise(values))
+    return holds
 
 
-_LAZY = {"if": _if, "and": _first_that_is(False), "or": _first_that_is(True)}
+_at_most = _ordered(operator.le)
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "===": lambda left, right: _identity(left) == _identity(right),
     "!==": lambda left, right: _identity(left) != _identity(right),
     "<": _ordered(operator.lt),
-    "<=": _ordered(operator.le),
+    "<=": lambda low, x, *high: _at_most(low, x) and (not high or _at_most(x, *high)),
     ">": _ordered(operator.gt),
     ">=": _ordered(operator.ge),
     "!": lambda value: not _truthy(value),

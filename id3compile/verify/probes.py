@@ -13,6 +13,7 @@ from id3compile.verify.regions import Menu, Region, Scale, Span
 Forms = list[Any]
 
 _UNLISTED_CATEGORIES = 4
+_GROUPS_WITH_NEAR_MISSES = 32
 _SMALL_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
@@ -39,6 +40,8 @@ def threshold_probes(split: Split, scale: Scale, arriving: Span, rare: bool) -> 
                 yield [_inside(scale, span)]
         elif rare:
             places.append(span.high)
+        if rare and span.low <= 0 <= span.high:
+            places.append(0.0)  # Careless code takes it for missing.
         values: Forms = [*map(scale.value, places)]
         for value in values or [scale.example(span)]:
             yield [value, f"{value}T23:59:59"] if scale.dated else [value]
@@ -81,7 +84,7 @@ def _near_misses(column: Column, split: Split) -> list[Any]:
     """Unseen text that a careless comparison would take for a category."""
     if column.kind == "number":
         return []
-    texts = [str(group[0]) for group in split.groups[:_UNLISTED_CATEGORIES]]
+    texts = [str(group[0]) for group in split.groups[:_GROUPS_WITH_NEAR_MISSES]]
     near = (form for text in texts for form in (text.swapcase(), f"{text} ", f"0{text}"))
     return [text for text in dict.fromkeys(near) if text not in column.meanings]
 

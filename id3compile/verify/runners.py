@@ -2,9 +2,7 @@
 
 import json
 import math
-import shutil
 from collections.abc import Callable, Iterable, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +51,9 @@ def run_python(source: str, questions: Questions) -> Answers:
 
 def run_javascript(source: str, questions: Questions) -> Answers | None:
     """None if Node.js is not installed."""
+    import shutil
     import subprocess
+    from importlib.resources import files
     from tempfile import TemporaryDirectory
 
     if not (node := shutil.which("node")):

@@ -11,7 +11,7 @@ from id3compile.model.interpreter import Interpreter
 from id3compile.model.tree import Split, Tree
 from id3compile.verify import probes
 from id3compile.verify.contrast import Contrasts
-from id3compile.verify.regions import Atlas, Menu, Regions
+from id3compile.verify.regions import Atlas, Menu
 
 Row = dict[str, Any]
 
@@ -104,10 +104,13 @@ class Witnesses(Sequence[Row]):
         for forms in values:
             end = fork.follow(forms[0])
             rivals = ends if len(ends) <= _MOST_RIVALS else self._rivals(index, end)
-            found: list[Regions | None] = [
-                contrasts.find(forms[0], end, rival) for rival in rivals if rival != end
+            found = [
+                tuple(regions.items())
+                for rival in rivals
+                if rival != end
+                for regions in contrasts.find(forms[0], end, rival)
             ]
-            for key in dict.fromkeys([tuple(f.items()) for f in found if f]) or [()]:
+            for key in dict.fromkeys(filter(None, found)) or [()]:
                 runs.setdefault(key, []).extend(forms)
         for narrowed, run in runs.items():
             more = {name: domains[name].example(region) for name, region in narrowed}

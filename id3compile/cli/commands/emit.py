@@ -1,9 +1,8 @@
 """`id3compile emit`"""
 
-import msgspec
 import typer
 
-from id3compile.api import load
+from id3compile.cli.console import note
 from id3compile.cli.parameters import ModelPath
 from id3compile.options import Output
 
@@ -13,4 +12,10 @@ def emit(model: ModelPath, output: Output) -> None:
 
     Example: id3compile emit weather.model.json --target sql --dialect postgres
     """
-    typer.echo(load(model).emit(**msgspec.structs.asdict(output)).encode(), nl=False)
+    from id3compile.compiler import compile_tree
+    from id3compile.model.storage import read_model
+
+    (compiled,) = compile_tree(read_model(model), [output])
+    typer.echo(compiled.text.encode(), nl=False)
+    if not compiled.witnesses and output.target != "dict" and (output.template or output.templates):
+        note("note: this template's output was not run, so it is not verified.")

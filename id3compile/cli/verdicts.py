@@ -12,6 +12,7 @@ _OUTCOMES = {True: "passed", False: "FAILED", None: "not applied"}
 
 # GitHub refuses a job summary of over 1 MiB, which this many characters cannot reach.
 _MARKDOWN_LENGTH = 250_000
+_MARKDOWN_DETAILS = 50
 
 
 def describe_build(project: ProjectBuild, everything: bool) -> str:
@@ -45,7 +46,7 @@ def describe_check_in_markdown(project: ProjectBuild, everything: bool) -> str:
         blocks.append(f"### {code_span(review.name)}: {_state(review)}")
         for place, change in review.changes.items():
             blocks += [f"Compared with {place}:", change.to_markdown(everything)]
-        if lines := [*_gates(review), *_findings(review)]:
+        if lines := [*_gates(review, _MARKDOWN_DETAILS), *_findings(review)]:
             blocks.append(code_block(lay_out(lines)))
         for file in review.stale:
             blocks.append(f"{code_span(str(file.path))} {_fault(file, review)}")
@@ -79,10 +80,12 @@ def _fault(file: StaleFile, review: Review) -> str:
     return "was edited by hand, or its settings or template changed:"
 
 
-def _gates(review: Review) -> Iterator[Line]:
+def _gates(review: Review, most: int | None = None) -> Iterator[Line]:
     for gate, passed, finding, details in review.verdicts:
         yield "Gate", f"{gate} {_OUTCOMES[passed]}: {finding}"
-        yield from (("", detail) for detail in details)
+        yield from (("", detail) for detail in details[:most])
+        if most and len(details) > most:
+            yield "", f"and {len(details) - most:,} more, in the log"
 
 
 def _findings(review: Review) -> list[Line]:

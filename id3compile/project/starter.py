@@ -77,7 +77,8 @@ def starter_text(name: str, recipe: Recipe, built: Build) -> str:
         gates,
     ]
     heading = _keys({name: None}).removesuffix(" null\n")
-    return f"{_OPENING}models:\n  {heading}\n{textwrap.indent(chr(10).join(parts), '    ')}"
+    body = textwrap.indent("\n".join(parts), "    ")
+    return f"{_OPENING}models:\n  {heading}\n{body}"
 
 
 def _keys(entries: dict[str, Any]) -> str:

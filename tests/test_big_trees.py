@@ -10,8 +10,10 @@ from id3compile.model import storage
 from id3compile.model.column import Column
 from id3compile.model.interpreter import Interpreter
 from id3compile.options import Output
-from tests.running import load_python, node, run_json_rules, run_sqlite  # noqa: F401
+from tests.running import load_python, run_json_rules, run_sqlite
 from tests.trees import ask, cut, make_tree
+
+pytest_plugins = ["tests.node"]
 
 LABELS = ("no", "yes", "maybe")
 
@@ -61,7 +63,7 @@ def bushy(leaves):
         pytest.param(bushy, 100_000, marks=pytest.mark.heavy),
     ],
 )
-def test_every_target_runs(shape, size, node):  # noqa: F811
+def test_every_target_runs(shape, size, node):
     made, records = shape(size)
     tree = storage.loads(storage.dumps(made))
     names = ("python", "sql", "json", "jsonlogic", "javascript", "dict")

@@ -8,9 +8,11 @@ import pytest
 import id3compile
 from id3compile import Id3Error, VerificationError
 from id3compile.model.column import Column
-from tests.running import ERROR, expected_labels, load_python, node  # noqa: F401
+from tests.running import ERROR, expected_labels, load_python
 from tests.support import EXAMPLES, ROOT, cli
 from tests.trees import ask, cut, make_tree
+
+pytest_plugins = ["tests.node"]
 
 MODEL = id3compile.Model(
     make_tree(
@@ -149,7 +151,7 @@ def test_what_a_target_cannot_say_is_refused(target, name, label, told):
         id3compile.Model(tree).emit(target)
 
 
-def test_javascript_and_jsonlogic_know_the_calendar(node):  # noqa: F811
+def test_javascript_and_jsonlogic_know_the_calendar(node):
     tree = make_tree([Column("d", "date")], [cut("d", "2001-06-30"), "early", "late"])
     years = ("0000", "1900", "2000", "2023", "2024", "20.5", "-202", " 202")
     days = ("00", "01", "28", "29", "30", "31", "32", "1 ", ".5")
@@ -161,7 +163,7 @@ def test_javascript_and_jsonlogic_know_the_calendar(node):  # noqa: F811
     assert [answer if answer is ERROR else answer[0] for answer in answers] == expected
 
 
-def test_a_long_code_that_javascript_may_have_rounded_is_an_error(node):  # noqa: F811
+def test_a_long_code_that_javascript_may_have_rounded_is_an_error(node):
     codes = ("9007199254740992", "9007199254740993")
     model = id3compile.Model(
         make_tree([Column("id", "text", codes)], [ask("id", *zip(codes)), 1, 2])

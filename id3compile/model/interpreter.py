@@ -54,10 +54,10 @@ class Interpreter:
             if isinstance(node, Split)
         }
 
-    def find_leaf(self, record: Record) -> int | None:
+    def find_leaf(self, record: Record, start: int = 0) -> int | None:
         """The place in `tree.nodes` of the record's leaf, or None where the tree abstains."""
         forks = self.forks
-        index: int | None = 0
+        index: int | None = start
         while index in forks:
             fork = forks[index]
             try:

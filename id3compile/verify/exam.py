@@ -16,18 +16,12 @@ _MOST_PROBABILITIES = 200_000
 
 
 class Exam:
-    def __init__(
-        self,
-        program: Program,
-        rows: Witnesses,
-        leaves: list[int | None],
-        samples: dict[int | None, Row],
-    ) -> None:
+    def __init__(self, program: Program, rows: Witnesses, samples: dict[int | None, Row]) -> None:
         self._program, self._tree = program, program.tree
         stride = 1 + len(samples) * len(program.classes) // _MOST_PROBABILITIES
         self._leaves = {
-            "label": leaves,
-            "rule": leaves,
+            "label": rows.leaves,
+            "rule": rows.leaves,
             "explanation": [*samples],
             "probabilities": [*samples][::stride],
         }

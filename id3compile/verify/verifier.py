@@ -28,22 +28,18 @@ class Verifier:
         return Witnesses(Interpreter(self.tree))
 
     @cached_property
-    def leaves(self) -> list[int | None]:
-        return list(map(self.rows.interpreter.find_leaf, self.rows))
-
-    @cached_property
     def expected(self) -> list[Label | None]:
-        return list(map(self.rows.atlas.labels.__getitem__, self.leaves))
+        return list(map(self.rows.atlas.labels.__getitem__, self.rows.leaves))
 
     @cached_property
     def _samples(self) -> dict[int | None, Row]:
         """A row for each leaf that can be reached."""
-        places = {leaf: place for place, leaf in enumerate(self.leaves)}
+        places = {leaf: place for place, leaf in enumerate(self.rows.leaves)}
         return {leaf: self.rows[place] for leaf, place in places.items()}
 
     @cached_property
     def _exam(self) -> Exam:
-        return Exam(self._program or flatten(self.tree), self.rows, self.leaves, self._samples)
+        return Exam(self._program or flatten(self.tree), self.rows, self._samples)
 
     def check(self, output: Output, text: str) -> int:
         """Raise on any disagreement. Return the rows that were run: 0 if nothing here runs it."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from id3compile.model.interpreter import Interpreter
 from id3compile.model.tree import Split, Tree
@@ -21,6 +21,16 @@ _SPLITS_WITH_RARE_VALUES = 8
 _MOST_RIVALS = 6
 
 
+class _Run(NamedTuple):
+    """Rows that reach one split, and differ only in its column."""
+
+    split: int
+    column: str
+    # The other columns, where they differ from the usual.
+    given: Row
+    values: list[Any]
+
+
 class Witnesses(Sequence[Row]):
     """Rows are built as they are read, as they could otherwise fill memory."""
 
@@ -28,8 +38,7 @@ class Witnesses(Sequence[Row]):
         self.interpreter = interpreter
         self.atlas = Atlas(interpreter.tree)
         self._usual = {name: d.example(d.everything) for name, d in self.atlas.domains.items()}
-        # Values that differ from the usual, then a column, and each value to give it in turn.
-        self._runs: list[tuple[Row, str, list[Any]]] = []
+        self._runs: list[_Run] = []
         # Rows that must be refused.
         self.unreadable: list[Row] = []
         self.incomplete: list[Row] = []
@@ -41,7 +50,7 @@ class Witnesses(Sequence[Row]):
 
     def __iter__(self) -> Iterator[Row]:
         yield dict(self._usual)
-        for given, name, values in self._runs:
+        for _, name, given, values in self._runs:
             shared = self._usual | given
             for value in values:
                 row = shared.copy()
@@ -55,12 +64,18 @@ class Witnesses(Sequence[Row]):
         if place == 0:
             return dict(self._usual)
         run = bisect_right(self._starts, place) - 1
-        given, name, values = self._runs[run]
+        _, name, given, values = self._runs[run]
         return {**self._usual, **given, name: values[place - self._starts[run]]}
 
     @cached_property
+    def leaves(self) -> list[int | None]:
+        """The interpreter's leaf for each row. It starts at the split that the row was made for."""
+        splits = [0, *(run.split for run in self._runs for _ in run.values)]
+        return list(map(self.interpreter.find_leaf, self, splits))
+
+    @cached_property
     def _starts(self) -> list[int]:
-        return list(accumulate((len(values) for *_, values in self._runs), initial=1))
+        return list(accumulate((len(run.values) for run in self._runs), initial=1))
 
     def _add_splits(self) -> None:
         tree, paths, domains = self.interpreter.tree, self.atlas.paths, self.atlas.domains
@@ -114,7 +129,7 @@ class Witnesses(Sequence[Row]):
                 runs.setdefault(key, []).extend(forms)
         for narrowed, run in runs.items():
             more = {name: domains[name].example(region) for name, region in narrowed}
-            self._runs.append((given | more if more else given, split.column, run))
+            self._runs.append(_Run(index, split.column, given | more if more else given, run))
 
     def _rivals(self, index: int, end: int | None) -> list[int | None]:
         """Where a value goes if a test drops it, or if the next test takes it."""

@@ -96,6 +96,8 @@ def _reporting(doing: str, secrets: Sequence[str]) -> Iterator[None]:
     except Id3Error:
         raise
     except Exception as error:
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None  # DuckDB wraps it.
         message = str(error)
     # Raised out here, so that no traceback can reach the driver's own words.
     for secret in sorted(secrets, key=len, reverse=True):

@@ -1,134 +1,107 @@
-"""The SQL CASE expression."""
+"""SQL as a bare expression, or as a SELECT or view over a table."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-from id3compile.ir.conditions import Condition, OneOf, Range
-from id3compile.ir.layout import lay_out
-from id3compile.ir.program import Program
-from id3compile.model.column import Column, Label
-from id3compile.model.tree import Threshold
+from id3compile.errors import Id3Error, suggest
+from id3compile.ir.program import Program, Rule
+from id3compile.model.column import Label
 from id3compile.options import Output
 from id3compile.targets.dialects import Dialect, find_dialect
+from id3compile.targets.environment import render
+from id3compile.targets.sql_case import Answer, Line, case_lines
 
-
-class Line(NamedTuple):
-    kind: str
-    indent: str
-    test: str | None
-    answer: str
+_NEED_A_TABLE = ("view", "rule_column", "probability_column")
 
 
 def context(program: Program, output: Output) -> dict[str, Any]:
-    sql = SqlWriter(find_dialect(output.dialect), program.columns)
-    lines = [Line("when", "", test, failure) for test, failure in sql.guards()]
-    lines += [
-        Line(
-            step.kind,
-            "  " * step.depth,
-            sql.test(step.test) if step.test else None,
-            sql.label(step.rule.label) if step.rule else "NULL",
-        )
-        for step in lay_out(program)
+    dialect = find_dialect(output.dialect)
+    _check_options(output)
+    answers = _answers(program, dialect, output)
+    added = [name for name, _ in answers] if output.select_from else []
+    _check_names(dialect, [*program.columns, *added])
+    cases = [(name, case_lines(program, dialect, answer)) for name, answer in answers]
+    _check_size(dialect, [line for _, lines in cases for line in lines])
+    return {
+        "dialect": dialect.name,
+        "columns": [(dialect.identifier(name), lines) for name, lines in cases],
+        "table": output.select_from and dialect.table(output.select_from),
+        "create_view": output.view and f"{dialect.create_view} {dialect.table(output.view)}",
+    }
+
+
+def case_expression(program: Program, dialect: Dialect, answer: Answer) -> str:
+    """One expression that gives, for each row, the answer of the rule that it meets."""
+    return render("case.sql.j2", {"lines": case_lines(program, dialect, answer), "margin": ""})
+
+
+def find_class(classes: Iterable[Label], written: str) -> Label:
+    known = {str(label): label for label in classes}
+    known |= {str(label).lower(): label for label in known.values() if isinstance(label, bool)}
+    if written not in known:
+        raise Id3Error(f"The model has no class {written!r}. {suggest(written, known)}")
+    return known[written]
+
+
+def _answers(program: Program, dialect: Dialect, output: Output) -> list[tuple[str, Answer]]:
+    answers: list[tuple[str, Answer]] = [
+        (output.prediction_column, lambda rule: dialect.label(rule.label) if rule else "NULL")
     ]
-    return {"dialect": output.dialect, "lines": lines}
+    if output.rule_column:
+        answers.append((output.rule_column, lambda rule: str(rule.number) if rule else "NULL"))
+    if output.probability_column:
+        answers.append((output.probability_column, _probability(program, output.probability_of)))
+    return answers
 
 
-class SqlWriter:
-    def __init__(self, dialect: Dialect, columns: dict[str, Column]) -> None:
-        self.dialect = dialect
-        self.columns = columns
+def _probability(program: Program, of: str | None) -> Answer:
+    chosen = None if of is None else find_class(program.classes, of)
 
-    def identifier(self, name: str) -> str:
-        quote = self.dialect.identifier_quote
-        return quote + name.replace(quote, quote * 2) + quote
+    def answer(rule: Rule | None) -> str:
+        if rule is None:
+            return "NULL"
+        if not (evidence := rule.evidence):
+            raise Id3Error("This tree was imported without counts, so it has no probabilities.")
+        weight = evidence.get(rule.label if chosen is None else chosen, 0)
+        written = repr((weight + 1 / len(program.classes)) / (sum(evidence.values()) + 1))
+        # An exponent makes it a float, not a DECIMAL.
+        return written if "e" in written else f"{written}e0"
 
-    def text(self, value: str) -> str:
-        return "'" + value.replace("'", "''") + "'"
-
-    def label(self, label: Label) -> str:
-        if isinstance(label, bool):
-            return self.dialect.booleans[label]
-        return self.text(label) if isinstance(label, str) else str(label)
-
-    def guards(self) -> list[tuple[str, str]]:
-        """Tests for unreadable values that the engine would let pass, each with a failure."""
-        if not self.dialect.loosely_typed:
-            return []
-        guards = []
-        for column in self.columns.values():
-            name = self.identifier(column.name)
-            if column.kind == "number":
-                unreadable = f"{name} > CAST(9e999 AS REAL)"
-            elif column.kind == "date":
-                unreadable = f"date(substr({name}, 1, 10), '+0 days') IS NOT substr({name}, 1, 10)"
-            else:
-                continue
-            # SQLite has no RAISE outside triggers, but quotes a bad JSON path in its error.
-            message = self.text(f"column {column.name} is not a {column.kind}: ")
-            test = f"{unreadable} AND NOT {self._blank(column)}"
-            guards.append((test, f"json_extract('0', {message} || {name})"))
-        return guards
-
-    def test(self, test: Condition) -> str:
-        """True or else false or NULL, which a WHEN treats alike."""
-        column = self.columns[test.column]
-        if isinstance(test, OneOf) and column.kind != "number":
-            return self._text_test(column, test)
-        name, blank = self.identifier(column.name), self._blank(column)
-        if isinstance(test, Range):
-            parts, any_value = self._bounds(column, test), test.present
-            passes_blanks = test.at_most is None or column.kind == "date"
-        else:
-            parts, any_value = self._number_membership(name, test), test.negated
-            passes_blanks = True
-        if test.missing:
-            if not parts and any_value:
-                return "1 = 1"
-            inside = [" AND ".join(parts)] if parts else []
-            return " OR ".join([*inside, f"{name} IS NULL", *filter(None, [blank])])
-        if not parts:
-            parts = [f"{name} IS NOT NULL" if any_value else "1 = 0"]
-        return " AND ".join([*parts, f"NOT {blank}"] if blank and passes_blanks else parts)
-
-    def _blank(self, column: Column) -> str | None:
-        """A test for a missing number or date that is not NULL."""
-        name = self.identifier(column.name)
-        if self.dialect.loosely_typed:
-            return _among(name, [self.text(text) for text in column.texts[None]], False)
-        if column.kind == "number" and self.dialect.is_nan:
-            return self.dialect.is_nan.format(name)
-        return None
-
-    def _bounds(self, column: Column, test: Range) -> list[str]:
-        value = self.identifier(column.name)
-        if column.kind == "date":
-            value = self.dialect.as_date.format(value)
-        ends = ((">", test.above), ("<=", test.at_most))
-        return [f"{value} {sign} {self._threshold(end)}" for sign, end in ends if end is not None]
-
-    def _threshold(self, threshold: Threshold) -> str:
-        if isinstance(threshold, str):
-            return self.dialect.date_literal.format(threshold)
-        return self.dialect.number_literal(threshold)
-
-    def _number_membership(self, name: str, test: OneOf) -> list[str]:
-        if self.dialect.loosely_typed and len(test.values) > 1:
-            name = f"CAST({name} AS REAL)"  # Unlike =, IN converts nothing.
-        literals = [self.dialect.number_literal(float(value)) for value in test.values]
-        return [_among(name, literals, test.negated)] if literals else []
-
-    def _text_test(self, column: Column, test: OneOf) -> str:
-        name = self.identifier(column.name)
-        texts = [text for value in test.values for text in column.texts[value]]
-        if test.missing != test.negated:
-            texts += column.texts[None]
-        if not texts:
-            return "1 = 1" if test.missing else "1 = 0"
-        listed = _among(self.dialect.as_text.format(name), [*map(self.text, texts)], test.negated)
-        return f"{listed} OR {name} IS NULL" if test.missing else listed
+    return answer
 
 
-def _among(value: str, literals: list[str], negated: bool) -> str:
-    if len(literals) == 1:
-        return f"{value} {'<>' if negated else '='} {literals[0]}"
-    return f"{value} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
+def _check_options(output: Output) -> None:
+    needs = dict.fromkeys(_NEED_A_TABLE, "select_from") | {"probability_of": "probability_column"}
+    for option, needed in needs.items():
+        if getattr(output, option) and not getattr(output, needed):
+            raise Id3Error(f"--{option} needs --{needed}.".replace("_", "-"))
+    if output.view and output.view == output.select_from:
+        raise Id3Error("A view cannot have the name of the table that it reads. Change --view.")
+
+
+def _check_names(dialect: Dialect, names: Iterable[str]) -> None:
+    seen: dict[object, str] = {}
+    for name in names:
+        if (folded := dialect.fold_name(name)) in seen:
+            raise Id3Error(
+                f"In {dialect.name}, {seen[folded]!r} and {name!r} are the same column. "
+                "Rename one, or choose another dialect."
+            )
+        seen[folded] = name
+
+
+def _check_size(dialect: Dialect, lines: list[Line]) -> None:
+    way_out = "Learn a smaller tree with --max-leaves, or choose another dialect."
+    tests = sum(line.test is not None for line in lines)
+    if dialect.most_tests and tests > dialect.most_tests:
+        raise Id3Error(
+            f"This SQL would have {tests:,} tests, and {dialect.name} is only good for "
+            f"{dialect.most_tests:,}. {way_out}"
+        )
+    if dialect.most_bytes:
+        size = len(render("case.sql.j2", {"lines": lines, "margin": "  "}).encode())
+        if size > dialect.most_bytes:
+            raise Id3Error(
+                f"This SQL would be {size:,} bytes, and a {dialect.name} query may have "
+                f"{dialect.most_bytes:,}. {way_out}"
+            )

@@ -1,0 +1,52 @@
+"""`id3compile verify`"""
+
+from typing import Annotated
+
+import typer
+
+from id3compile.cli.parameters import ModelPath
+
+
+def verify(
+    model: ModelPath,
+    database: Annotated[
+        str,
+        typer.Option(
+            metavar="URL",
+            help="sqlite:///FILE, duckdb:///FILE, postgresql://USER@HOST/NAME or "
+            "mysql://USER@HOST/NAME.",
+        ),
+    ],
+    table: Annotated[
+        str | None, typer.Option(help="Also compare on this table's rows and column types.")
+    ] = None,
+) -> None:
+    """Run a model's SQL on your database, without writing to it.
+
+    Exits 1 if the database and the model disagree on any row.
+
+    Example: id3compile verify loans.model.json --database sqlite:///bank.db --table loans
+    """
+    from id3compile.api import load
+    from id3compile.database.connection import connect
+    from id3compile.errors import VerificationError
+    from id3compile.verify.sql_database import check_on_database, compare_on_table
+
+    tree = load(model).tree
+    with connect(database) as connection:
+        try:
+            witnesses = check_on_database(tree, connection)
+        except VerificationError as disagreement:
+            typer.echo(disagreement)
+            raise typer.Exit(1) from None
+        typer.echo(f"{connection.dialect} agrees with the model on {witnesses:,} witness rows.")
+        if table is None:
+            return
+        rows, disagreements, examples = compare_on_table(tree, connection, table)
+    if not disagreements:
+        typer.echo(f"{connection.dialect} agrees with the model on all {rows:,} rows of {table}.")
+        return
+    typer.echo(f"{connection.dialect} disagrees on {disagreements:,} of {rows:,} rows of {table}:")
+    for example in examples:
+        typer.echo(f"  SQL {example.sql!r}, model {example.model!r}: {example.row}")
+    raise typer.Exit(1)

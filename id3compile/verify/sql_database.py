@@ -1,0 +1,104 @@
+"""Run a tree's SQL on a user's database, which is only ever read."""
+
+from itertools import count
+from typing import NamedTuple
+
+from id3compile import progress
+from id3compile.database.connection import Connection
+from id3compile.errors import Id3Error, RecordError, suggest
+from id3compile.ir.program import flatten
+from id3compile.model.column import Label
+from id3compile.model.interpreter import Interpreter
+from id3compile.model.tree import Tree
+from id3compile.options import Output
+from id3compile.targets.dialects import Dialect, find_dialect
+from id3compile.targets.registry import generate
+from id3compile.verify.sql import compare
+from id3compile.verify.sql_rows import literal_table, typed
+from id3compile.verify.witnesses import Row, make_witnesses
+
+_BATCH_CELLS = 20_000
+_EXAMPLES = 5
+
+# Drivers round a 4-byte float to its shortest decimal, and keep the padding of a CHAR.
+_AS_STORED = {
+    ("postgres", "number"): "CASE WHEN pg_typeof({x}) = 'float4'::regtype THEN {x}::float8 END",
+    ("postgres", "text"): "{x}::text",
+    ("postgres", "boolean"): "{x}::text",
+    ("mysql", "number"): "CAST({x} AS DOUBLE)",
+}
+
+
+class Disagreement(NamedTuple):
+    row: Row
+    sql: Label | None
+    # An error where the interpreter cannot read the row.
+    model: Label | RecordError | None
+
+
+class Comparison(NamedTuple):
+    rows: int
+    disagreements: int
+    examples: list[Disagreement]
+
+
+def check_on_database(tree: Tree, database: Connection) -> int:
+    """Send the witness rows as literals; raise on a disagreement; return how many there were."""
+    dialect, interpreter = find_dialect(database.dialect), Interpreter(tree)
+    expression = _expression(tree, dialect)
+    taken = set(map(str.lower, tree.columns))
+    key = next(name for n in count() if (name := f"row_{n}") not in taken)
+    rows = []
+    for raw in make_witnesses(tree):
+        try:
+            rows.append({name: typed(column, raw[name]) for name, column in tree.columns.items()})
+        except RecordError:
+            continue  # No typed column can hold it.
+    # Each batch parses the expression again, so a big tree gets big batches.
+    size = max(_BATCH_CELLS, len(expression) // 20) // (len(tree.columns) + 1) + 1
+    with progress.task("Verifying", len(rows)) as advance:
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            table = literal_table(dialect, tree.columns, batch, key)
+            answers = dict(database.rows(f"{table} SELECT {key}, {expression} FROM witness"))
+            for place, row in enumerate(batch):
+                compare(row, (answers[place],), (interpreter.predict(row),))
+            advance(len(batch))
+    return len(rows)
+
+
+def compare_on_table(tree: Tree, database: Connection, table: str) -> Comparison:
+    """Score each of the table's rows in the database and in the interpreter."""
+    dialect, interpreter = find_dialect(database.dialect), Interpreter(tree)
+    source = dialect.table(table)
+    present = database.column_names(f"SELECT * FROM {source}")
+    folded = set(map(dialect.fold_name, present))
+    for name in tree.columns:
+        if dialect.fold_name(name) not in folded:
+            raise Id3Error(f"The table {table!r} has no column {name!r}. {suggest(name, present)}")
+    fetched = [_expression(tree, dialect), *map(dialect.identifier, tree.columns)]
+    for name, column in tree.columns.items():
+        pattern = _AS_STORED.get((dialect.name, column.kind), "NULL")
+        fetched.append(pattern.format(x=dialect.identifier(name)))
+    rows, disagreements, examples = 0, 0, list[Disagreement]()
+    with progress.task("Comparing") as advance:
+        for answer, *cells in database.stream(f"SELECT {', '.join(fetched)} FROM {source}"):
+            pairs = zip(tree.columns, cells, cells[len(tree.columns) :], strict=False)
+            row = {name: kept if type(kept) is type(raw) else raw for name, raw, kept in pairs}
+            expected: Label | RecordError | None
+            try:
+                expected = interpreter.predict(row)
+            except RecordError as error:
+                expected = error
+            rows += 1
+            if answer != expected:
+                disagreements += 1
+                if len(examples) < _EXAMPLES:
+                    examples.append(Disagreement(row, answer, expected))
+            if rows % 1000 == 0:
+                advance(1000)
+    return Comparison(rows, disagreements, examples)
+
+
+def _expression(tree: Tree, dialect: Dialect) -> str:
+    return generate(flatten(tree), Output(target="sql", dialect=dialect.name))

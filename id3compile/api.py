@@ -90,7 +90,8 @@ class Model:
         """A label for each row of anything that `learn` takes."""
         reading = parse(ReadOptions, options)
         is_path = isinstance(data, str | PathLike)
-        if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
+        is_list = isinstance(data, list | tuple) and not reading.missing
+        if is_list and all(isinstance(row, Mapping) for row in data):
             return list(map(self._interpreter.predict, data))
         from id3compile.data.conform import conform
         from id3compile.data.reading import read_batches

@@ -53,6 +53,20 @@ def test_parquet_holds_typed_answers(folder):
     assert [path.name for path in (folder / "out").iterdir()] == ["s.parquet"]
 
 
+@pytest.mark.parametrize("suffix", ["xlsx", "json", "ndjson", "parquet"])
+def test_other_formats_become_csv(suffix, folder):
+    frame = pl.DataFrame({"OUTLOOK": ["sunny"], "humidity": [90], "windy": [True]})
+    getattr(frame, f"write_{suffix.replace('xlsx', 'excel')}")(f"new.{suffix}")
+    result = cli("predict", "m.json", f"new.{suffix}", "--keep", "outlook")
+    assert result.stdout == "OUTLOOK,prediction\nsunny,no\n"
+
+
+def test_any_column_name_is_copied(folder):
+    id3compile.from_dict({"*": {"a": "yes"}}).save("m.json")
+    (folder / "new.csv").write_text(",*,^a$\n1,a,=2\n")
+    assert cli("predict", "m.json", "new.csv").stdout == '"",*,^a$,prediction\n1,a,\'=2,yes\n'
+
+
 def test_an_abstention_is_a_row_of_its_own(folder):
     id3compile.learn(EXAMPLES / "weather.csv", unknown="abstain").save("m.json")
     result = cli("predict", "m.json", "new.csv", "--bare")

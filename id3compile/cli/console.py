@@ -48,6 +48,8 @@ def guard_streams() -> None:
     codecs.register_error(_UNENCODABLE, _stand_in)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
+        if stream is None:  # The shell closed it.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_UNENCODABLE)
             if name == "stderr" or stream.isatty():

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from id3compile.data.raw import RawTable
-from id3compile.errors import ModelError
+from id3compile.errors import Id3Error, ModelError
 from id3compile.model.storage import class_key
 from id3compile.model.tree import Tree
 from id3compile.scoring.batch import ABSTAINED, Rows, Scorer
@@ -24,6 +24,8 @@ class Answers:
     ) -> None:
         if probabilities and not tree.has_counts:
             raise ModelError("This tree was imported without counts, so it has no probabilities.")
+        if not name:
+            raise Id3Error("The new column needs a name.")
         self.tree, self._rule, self._probabilities, self._name = tree, rule, probabilities, name
 
     def at(self, leaves: Rows) -> pl.DataFrame:

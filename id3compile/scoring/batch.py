@@ -42,7 +42,7 @@ class Scorer:
         names, size = raw.frame.columns, len(raw.frame)
         for name in sorted(self.tree.columns.keys() - names):
             raise DataError(f"{raw.origin} has no column {name!r}. {suggest(name, names)}")
-        series = {name: raw.frame.get_column(name) for name in self.tree.columns}
+        series = {name: raw.frame.get_column(name).alias("cells") for name in self.tree.columns}
         parts = max(1, size // max(_PART_ROWS, _PART_ROWS_PER_NODE * len(self.tree.nodes)))
         step = -(-size // parts)
 

@@ -52,7 +52,7 @@ class Prediction:
     ) -> None:
         batches = read_large_batches(data, self._reading)
         first = next(batches)
-        separator = first.separator
+        separator = first.separator or ","
         frames = self._scored(chain([first], batches), advance)
         if format == "tsv" or (format == "csv" and separator == "\t"):
             separator = "\t" if format == "tsv" else ","
@@ -83,7 +83,7 @@ class Prediction:
             if len(self._notes) < _NOTES_SHOWN:
                 self._notes |= dict.fromkeys([*batch.notes, *cells.notes])
             answers = self._answers.at(self._surprises.find_leaves(cells))
-            yield pl.DataFrame([*kept, *answers.get_columns()])
+            yield pl.DataFrame({cells.name: cells for cells in (*kept, *answers.get_columns())})
             advance(len(answers))
 
     def _kept(self, batch: RawTable) -> list[pl.Series]:

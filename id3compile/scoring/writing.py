@@ -34,7 +34,9 @@ def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str, sa
 
     for number, frame in enumerate(frames):
         header = [pl.DataFrame([frame.columns], orient="row")] if number == 0 else []
-        for rows in (*header, frame):
+        # polars takes some names, such as *, for patterns.
+        numbered = pl.DataFrame({str(n): cells for n, cells in enumerate(frame.get_columns())})
+        for rows in (*header, numbered):
             rows, cells = defuse(rows) if safe else (rows, 0)
             defused += cells
             write(rows)

@@ -9,7 +9,7 @@ from id3compile import api, showing
 from id3compile.cli import console
 from id3compile.cli.parameters import ModelPath, changed
 from id3compile.errors import Id3Error
-from id3compile.files import write_files
+from id3compile.files import is_generated, write_files
 from id3compile.options import ReadOptions
 
 _STYLES = {"answer": "\x1b[1;36m", "aside": "\x1b[2m"}
@@ -59,6 +59,8 @@ def show(
         return
     text = loaded.show(format, depth, data, ignore=ignore, **changed(reading))
     if out:
+        if out.is_file() and not (force or is_generated(text.encode())):
+            raise Id3Error(f"{out} exists. Choose another path, or replace it with --force.")
         write_files({out: text}, force, [model, *filter(None, [data])])
         console.note(f"Wrote {out}.")
     else:  # Other programs read diagrams and pages as UTF-8, whatever the terminal's encoding.

@@ -101,7 +101,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         check_is_fitted(self)
         importance = self.model_.importance()
-        return np.array([importance.get(name, 0.0) for name in feature_names(self)])
+        return np.array([importance.get(name, 0.0) for name in self._names])
 
     def _leaves(self, X: Any) -> NDArray[np.intp]:
         check_is_fitted(self, "model_")
@@ -111,7 +111,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(X, "columns"):
             X = _array(X)
         validate_data(self, X, y, reset=reset, skip_check_array=True)
-        names = feature_names(self)
+        if reset:  # Older scikit-learn finds no names in a newer polars frame.
+            self._names = X.columns if isinstance(X, pl.DataFrame) else feature_names(self)
+        names = self._names
         frame = read_object(X, names).frame
         return pl.DataFrame([cells.alias(name) for name, cells in zip(names, frame, strict=True)])
 

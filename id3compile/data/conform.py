@@ -9,7 +9,14 @@ import polars as pl
 from id3compile.data import spellings as spelled
 from id3compile.data.names import find_name, folded
 from id3compile.data.raw import RawTable
-from id3compile.data.series import as_text, check_dtype, may_be_grouped, parse_dates, parse_numbers
+from id3compile.data.series import (
+    as_floats,
+    as_text,
+    check_dtype,
+    may_be_grouped,
+    parse_dates,
+    parse_numbers,
+)
 from id3compile.errors import DataError
 from id3compile.model.column import Column
 from id3compile.options import ReadOptions
@@ -44,8 +51,8 @@ class _Reader:
         self.notes: list[str] = []
 
     def number(self, cells: pl.Series) -> pl.Series:
-        if cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean:
-            numbers = cells.cast(pl.Float64)
+        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            numbers = as_floats(cells)
         else:
             numbers, others = parse_numbers(cells := as_text(cells))
             for text in self._filled(others):
@@ -123,9 +130,9 @@ class _Reader:
         if not unseen:
             return
         name = self.column.name
-        alike = {folded(str(value)).lstrip("0"): value for value in self.column.categories}
+        alike = {_outline(str(value)): value for value in self.column.categories}
         for text in unseen:
-            if (near := alike.get(folded(text).lstrip("0"))) is not None:
+            if (near := alike.get(_outline(text))) is not None:
                 self.notes.append(f"{text!a} in {name!r} is unseen: the model knows {near!a}.")
             elif text.lower() in spelled.BLANK_WORDS:
                 self.notes.append(f"{text!r} in {name!r} is unseen, not blank: see --missing.")
@@ -133,3 +140,8 @@ class _Reader:
     def _refuse(self, cells: pl.Series, text: str, fault: str) -> NoReturn:
         row = (cells == text).arg_true()[0]
         raise DataError(f"{self.raw.place(row)}, column {cells.name!r}: {fault}.")
+
+
+def _outline(text: str) -> str:
+    """The same after the commonest slips, such as a spreadsheet's dropping leading zeros."""
+    return folded(text).lstrip("0").rstrip(".")

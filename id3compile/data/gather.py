@@ -16,6 +16,7 @@ from id3compile.data.names import declared_kind
 from id3compile.data.raw import RawTable
 from id3compile.data.series import (
     EPOCH,
+    as_floats,
     as_text,
     check_dtype,
     may_be_grouped,
@@ -92,13 +93,13 @@ class _Column:
         if isinstance(dtype := cells.dtype, pl.Date | pl.Datetime):
             has_times = dtype == pl.Datetime and bool(cells.dt.time().to_physical().max())
             return _days(cells.dt.date(), [], has_times) if self.may_be_dates else None
-        if dtype.is_integer() or dtype.is_float():
-            values = cells.cast(pl.Float64).to_numpy()
-            is_code = dtype.is_integer() and _largest(values) >= 2**53
+        if dtype.is_numeric():
+            values = as_floats(cells).to_numpy()
+            is_whole = dtype.is_integer() or (isinstance(dtype, pl.Decimal) and not dtype.scale)
+            is_code = is_whole and _largest(values) >= 2**53
             return None if is_code or self.kind == "date" else Numbers(values)
-        if not isinstance(dtype, pl.String | pl.Decimal):
+        if dtype != pl.String:
             return None
-        cells = cells.cast(pl.String)
         if first is not None:
             return self._parse_dates(cells) if first.are_dates else self._parse_numbers(cells)
         # The first value only says which reading is worth trying on all of them.

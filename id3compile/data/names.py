@@ -22,6 +22,8 @@ def check_names(names: Sequence[str], origin: str) -> None:
     if len(names) > MOST_COLUMNS:
         raise DataError(f"{origin} has {len(names):,} columns; the limit is {MOST_COLUMNS:,}.")
     for name, count in Counter(names).items():
+        if re.search("[\ud800-\udfff]", name):
+            raise DataError(f"{origin}: the column name {name!a} holds invalid Unicode.")
         if count > 1:
             raise DataError(f"{origin} has {count} columns named {name!r}. Rename all but one.")
 

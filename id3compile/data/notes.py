@@ -53,13 +53,13 @@ def value_notes(columns: Iterable[Column]) -> Iterator[str]:
             continue
         seen: dict[str, str] = {}
         for text in map(str, column.categories):
-            if (other := seen.setdefault(folded(text), text)) != text:
+            if (other := seen.setdefault(folded(text).rstrip("."), text)) != text:
                 cased.append(f"{other!a} and {text!a} in {column.name!r}")
                 break
         if "*" in column.categories:
             starred.append(repr(column.name))
     if cased:
-        yield f"Values that differ only by case or spacing are kept apart: {_some(cased)}."
+        yield f"Values that differ only by case or the like are kept apart: {_some(cased)}."
     if starred:
         yield (
             f"'*' in {_some(starred)} is a value like any other, not a wildcard. "

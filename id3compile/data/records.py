@@ -41,10 +41,10 @@ def _misspelling(records: _Records, uses: Counter[Any]) -> tuple[int, Any, Any] 
     from difflib import get_close_matches
 
     spelled = {folded(str(key)): key for key in usual}
-    for wrong in (key for key in uses if key in rare):
+    for wrong in (key for key in reversed(uses) if key in rare):
         rows = [row for row, record in enumerate(records) if wrong in record]
         # If one record has a key to itself and alone lacks another, they need not look alike.
-        swapped = [key for key in usual if uses[wrong] == 1 < uses[key] == len(records) - 1]
+        swapped = [key for key in usual if uses[wrong] == 1 and uses[key] == len(records) - 1 > 2]
         alike = [spelled[s] for s in get_close_matches(folded(str(wrong)), spelled, cutoff=0.75)]
         for right in (*alike, *swapped):
             if right != wrong and not any(right in records[row] for row in rows):

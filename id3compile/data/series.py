@@ -17,11 +17,20 @@ def check_dtype(cells: pl.Series, origin: str) -> None:
         )
 
 
+def as_floats(numbers: pl.Series) -> pl.Series:
+    """A decimal goes by way of its text, to get the float that Python would."""
+    return (numbers.cast(pl.String) if numbers.dtype.is_decimal() else numbers).cast(pl.Float64)
+
+
 def as_text(cells: pl.Series) -> pl.Series:
-    """Whole floats print as integers: a blank makes pandas and Excel store a code as a float."""
-    if not cells.dtype.is_float():
-        return cells.cast(pl.String)
-    return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    """As Python prints them. But a blank makes pandas store a code as a float, so 7.0 is 7."""
+    if isinstance(cells.dtype, pl.Datetime):
+        zone = "%:z" if cells.dtype.time_zone else ""
+        printed = cells.dt.to_string(f"%Y-%m-%d %H:%M:%S%.6f{zone}")
+        return printed.str.replace(".000000", "", literal=True)
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String)
 
 
 def parse_numbers(texts: pl.Series) -> tuple[pl.Series, list[str]]:

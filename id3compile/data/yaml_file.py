@@ -33,8 +33,15 @@ def read_yaml(source: Source) -> RawTable:
     try:
         return _Reader(source.origin).read(text)
     except yaml.YAMLError as error:
-        detail = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise DataError(f"{source.origin} is not valid YAML: {detail}.") from None
+        if not (mark := getattr(error, "problem_mark", None)):
+            raise DataError(
+                f"{source.origin} is not valid YAML: {' '.join(str(error).split())}."
+            ) from None
+        line = min(mark.line, len(lines := text.splitlines()) - 1)
+        raise DataError(
+            f"{source.origin}, line {mark.line + 1}: not valid YAML "
+            f"({getattr(error, 'problem', '')}), at or before {lines[line][:60]!r}."
+        ) from None
 
 
 class _Reader:

@@ -31,7 +31,11 @@ def unusable_columns(profiles: list[Profile], options: Options, classes: int = 1
         name = profile.column.name
         if not profile.present:
             reasons[name] = "always blank"
-        elif name not in reasons and len(profile.column.categories) > MOST_CATEGORIES:
+        elif (
+            name not in reasons
+            and not profile.column.ordered
+            and profile.distinct > MOST_CATEGORIES
+        ):
             raise DataError(
                 f"Column {name!r} has {profile.distinct:,} categories; the limit is "
                 f"{MOST_CATEGORIES:,}. Group them, or use --ignore {name!r}."

@@ -1,8 +1,9 @@
 """The model file: JSON with a line for each node, and no ids to renumber when one changes."""
 
 import codecs
+from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -15,10 +16,14 @@ from id3compile.options import Unknown
 FORMAT = "id3compile-model"
 VERSION = 1
 
-LARGEST_FILE = 256 * 2**20
+_MIB = 2**20
+LARGEST_FILE = 256 * _MIB
+# Counted by their commas before any is decoded, as a decoded value takes many times its text.
+MOST_VALUES = 16_000_000
 
 _Count = Annotated[int, msgspec.Meta(gt=0, le=2**53)]
 _Weight = Annotated[float, msgspec.Meta(gt=0, le=1e300)]
+_Setting = str | int | float | bool | None | list[str]
 
 
 class _Header(msgspec.Struct):
@@ -42,9 +47,13 @@ class _StoredTree(_Header, forbid_unknown_fields=True):
     label: str
     classes: tuple[Label, ...]
     unknown: Unknown
-    learned: dict[str, Any]
+    learned: dict[str, _Setting]
     columns: list[Column]
-    nodes: list[_StoredNode]
+    # Decoded one by one, so that the first bad one ends the work.
+    nodes: list[msgspec.Raw]
+
+
+_NODE_DECODER = msgspec.json.Decoder(_StoredNode)
 
 
 def json_line(value: object) -> str:
@@ -67,12 +76,15 @@ def dumps(tree: Tree) -> str:
     }
     fields = [f'"{key}": {json_line(value)}' for key, value in header.items()]
     for key, items in (("columns", tree.columns.values()), ("nodes", map(_store, tree.nodes))):
-        lines = ",".join(f"\n    {json_line(item)}" for item in items)
+        lines = ",".join(f"\n    {json_line(_filled(item))}" for item in items)
         fields.append(f'"{key}": [{lines}\n  ]')
-    return "{\n  " + ",\n  ".join(fields) + "\n}\n"
+    text = "{\n  " + ",\n  ".join(fields) + "\n}\n"
+    _check_size(text.encode(), "The model")
+    return text
 
 
 def loads(text: str | bytes, origin: str = "The model") -> Tree:
+    _check_size(text.encode(errors="replace") if isinstance(text, str) else text, origin)
     try:
         header = msgspec.json.decode(text, type=_Header)
         if header.format != FORMAT or header.version < 1:
@@ -93,17 +105,24 @@ def loads(text: str | bytes, origin: str = "The model") -> Tree:
 def read_model(path: Path) -> Tree:
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > LARGEST_FILE
-            # A pipe has no size, so it is read in pieces, up to the limit.
-            content = bytearray()
-            while not too_large and (piece := file.read(2**20)):
-                content += piece
-                too_large = len(content) > LARGEST_FILE
+            pieces = iter(lambda: file.read(_MIB), b"")
+            content = b"".join(islice(pieces, LARGEST_FILE // _MIB + 1))
     except OSError as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from None
-    if too_large:
-        raise ModelError(f"{path} is over {LARGEST_FILE // 2**20} MiB, the limit for a model file.")
-    return loads(bytes(content).removeprefix(codecs.BOM_UTF8), str(path))
+    return loads(content.removeprefix(codecs.BOM_UTF8), str(path))
+
+
+def _check_size(content: bytes, origin: str) -> None:
+    if len(content) > LARGEST_FILE or content.count(b",") > MOST_VALUES:
+        raise ModelError(
+            f"{origin} is past the limit of {LARGEST_FILE // _MIB} MiB or {MOST_VALUES:,} values "
+            "for a model file. Learn a smaller tree, as with --max-leaves."
+        )
+
+
+def _filled(item: msgspec.Struct) -> dict[str, object]:
+    """Python 3.10 has more than one empty tuple, and `omit_defaults` knows only one."""
+    return {key: value for key, value in msgspec.to_builtins(item).items() if value not in ((), [])}
 
 
 def _store(node: Node) -> _StoredNode:
@@ -119,25 +138,28 @@ def _store(node: Node) -> _StoredNode:
 def _restore(stored: _StoredTree) -> Tree:
     classes = {class_key(label): label for label in stored.classes}
     nodes: list[Node] = []
-    for number, node in enumerate(stored.nodes, 1):
-        asks = (
-            node.thresholds or node.groups or node.gains or {node.missing, node.fallback} != {None}
-        )
-        answers = node.counts or node.weights or node.label is not None
-        if node.column is not None and node.fallback is not None and not answers:
-            branches = node.thresholds, node.groups, node.missing, node.fallback
-            nodes.append(Split(node.column, *branches, node.gains))
-        elif node.label is not None and node.column is None and not asks:
-            if not classes.keys() >= {*node.counts, *node.weights}:
-                raise ModelError(f"node {number} counts a class that is not listed")
-            counts = {classes[key]: count for key, count in node.counts.items()}
-            weights = {classes[key]: weight for key, weight in node.weights.items()}
-            nodes.append(Leaf(node.label, counts, weights))
-        else:
-            raise ModelError(f"node {number} needs either a label, or a column and a fallback")
+    for number, text in enumerate(stored.nodes, 1):
+        try:
+            nodes.append(_restore_node(_NODE_DECODER.decode(text), classes))
+        except (msgspec.DecodeError, ModelError) as error:
+            raise ModelError(f"node {number}: {error}") from None
     columns = {column.name: column for column in stored.columns}
     if len(columns) < len(stored.columns):
         raise ModelError("a column is listed twice")
     tree = Tree(stored.label, stored.classes, columns, nodes, stored.unknown, stored.learned)
     validate(tree)
     return tree
+
+
+def _restore_node(node: _StoredNode, classes: dict[str, Label]) -> Node:
+    branches = node.thresholds, node.groups, node.missing
+    if node.label is None and node.column is not None and node.fallback is not None:
+        if not node.counts and not node.weights:
+            return Split(node.column, *branches, node.fallback, node.gains)
+    elif node.label is not None and node.column is None and branches == ((), (), None):
+        if not classes.keys() >= {*node.counts, *node.weights}:
+            raise ModelError("it counts a class that is not listed")
+        counts = {classes[key]: count for key, count in node.counts.items()}
+        weights = {classes[key]: weight for key, weight in node.weights.items()}
+        return Leaf(node.label, counts, weights)
+    raise ModelError("it needs either a label, or a column and a fallback")

@@ -13,6 +13,8 @@ _CATEGORY_TYPES: dict[str, set[type]] = {
     "boolean": {bool},
     "text": {str},
 }
+# A threshold may fall on a day that its own column reads as missing.
+_DAY = Column("", "date")
 
 
 def validate(tree: Tree) -> None:
@@ -20,6 +22,10 @@ def validate(tree: Tree) -> None:
     class_types = {type(label) for label in tree.classes}
     if len(class_types) != 1 or len(classes) != len(tree.classes):
         raise ModelError("the classes must be distinct, and all text, integers or booleans")
+    if class_types == {int} and not all(-(2**63) <= int(label) < 2**63 for label in classes):
+        raise ModelError("a class is an integer of over 64 bits")
+    if len({(bool(leaf.counts), bool(leaf.weights)) for leaf in tree.leaves.values()}) > 1:
+        raise ModelError("only some of the leaves have counts or weights")
     categories = {name: _check_column(column) for name, column in tree.columns.items()}
     awaited = 1
     for number, node in enumerate(tree.nodes, 1):
@@ -43,11 +49,23 @@ def _check_column(column: Column) -> set[Value]:
     categories = set(column.categories)
     if not {type(value) for value in column.categories} <= _CATEGORY_TYPES[column.kind]:
         raise ModelError(f"column {column.name!r} has a category that is not {column.kind}")
+    if len(categories) < len(column.categories):
+        raise ModelError(f"column {column.name!r} lists a category twice")
+    if column.kind == "number" and not all(map(_is_float, categories)):
+        raise ModelError(f"column {column.name!r} has a category that a float cannot hold")
     if "" in categories or column.spellings.get("") is not None:
         raise ModelError(f"column {column.name!r} takes empty text, which means missing")
-    if not set(column.spellings.values()) <= {None, *categories}:
-        raise ModelError(f"column {column.name!r} has a spelling of no category")
+    for text, meaning in column.spellings.items():
+        if text in categories:
+            raise ModelError(f"column {column.name!r} has {text!r} as a category and a spelling")
+        is_listed = meaning in categories and type(meaning) in _CATEGORY_TYPES[column.kind]
+        if meaning is not None and (column.kind == "number" or not is_listed):
+            raise ModelError(f"column {column.name!r} has a spelling of no category")
     return categories
+
+
+def _is_float(number: Value) -> bool:
+    return math.isfinite(number) if isinstance(number, float) else abs(int(number)) <= 2**53
 
 
 def _split_fault(split: Split, column: Column, categories: set[Value]) -> str | None:
@@ -73,6 +91,6 @@ def _is_threshold(column: Column, threshold: Threshold) -> bool:
     if isinstance(threshold, float):
         return column.kind == "number" and math.isfinite(threshold)
     try:
-        return column.kind == "date" and column.read(threshold) == threshold
+        return column.kind == "date" and _DAY.read(threshold) == threshold
     except RecordError:
         return False

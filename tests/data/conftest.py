@@ -1,0 +1,25 @@
+import pytest
+
+from id3compile.data import csv_file, gather
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(params=["whole", "in blocks"])
+def either_size(request, monkeypatch):
+    """A small file takes the path of a large one too, and must give the same result."""
+    if request.param == "in blocks":
+        monkeypatch.setattr(csv_file, "FIRST_BLOCK", 120)
+        monkeypatch.setattr(csv_file, "BLOCK", 90)
+        monkeypatch.setattr(csv_file, "_BLOCK_PER_COLUMN", 1)
+        monkeypatch.setattr(gather, "_LARGE_DICTIONARY", 4)
+        monkeypatch.setattr(gather, "_CELLS_WORTH_A_THREAD", 1)
+        monkeypatch.setattr("id3compile.data.table._SMALL_TABLE", 0)

@@ -17,6 +17,7 @@ from id3compile.data.series import (
     parse_dates,
     parse_numbers,
 )
+from id3compile.data.stray_rows import TOTAL
 from id3compile.errors import DataError
 from id3compile.model.column import Column
 from id3compile.options import ReadOptions
@@ -38,9 +39,23 @@ def conform(raw: RawTable, columns: Iterable[Column], options: ReadOptions) -> R
         reader = _Reader(raw, column, options)
         conformed[column.name] = getattr(reader, column.kind)(cells)
         notes += reader.notes[:_NOTES_FOR_A_COLUMN]
+    notes += _note_stray_rows(raw)
     # With no column to ask about, the frame must still have its rows.
     frame = pl.DataFrame(conformed) if conformed else raw.frame
     return RawTable(frame, raw.origin, raw.locate, raw.separator, notes)
+
+
+def _note_stray_rows(raw: RawTable) -> Iterator[str]:
+    """Every row gets an answer, so that the output lines up with the input. Some are no records."""
+    if len(raw.names) < 2 or not len(raw):
+        return
+    first = raw.frame.to_series(0)
+    if first.has_nulls():
+        empty = raw.frame.select(pl.all_horizontal(pl.all().is_null())).to_series().arg_true()
+        if len(empty):
+            yield f"{raw.place(empty[0])}: an empty row, read as one whose values are all missing."
+    if first.dtype == pl.String and TOTAL.fullmatch((first[-1] or "").strip()):
+        yield f"{raw.place(len(raw) - 1)}: this looks like a row of totals, but is read as a record."
 
 
 class _Reader:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import chain
+from string import digits
 from typing import Any
 
 from id3compile.data.limits import MOST_IMPLIED_CELLS
@@ -10,6 +12,9 @@ from id3compile.data.names import check_names, folded
 from id3compile.errors import DataError
 
 _Records = Sequence[Mapping[Any, Any]]
+
+# Slips are few. Many rare keys are a sparse table, and comparing them all would be slow.
+_KEYS_DOUBTED = 20
 
 
 def record_columns(
@@ -34,19 +39,28 @@ def record_columns(
 
 def _misspelling(records: _Records, uses: Counter[Any]) -> tuple[int, Any, Any] | None:
     """A row with a rare key in place of a usual one, and the two keys."""
-    rare = {key for key, n in uses.items() if n <= max(1, len(records) // 10)}
-    usual = [key for key, n in uses.items() if len(records) <= 2 * n < 2 * len(records)]
-    if not rare or not usual:
-        return None
-    from difflib import get_close_matches
-
-    spelled = {folded(str(key)): key for key in usual}
-    for wrong in (key for key in reversed(uses) if key in rare):
+    total = len(records)
+    usual = {
+        folded(str(key)): key for key, n in reversed(uses.items()) if total <= 2 * n < 2 * total
+    }
+    rare = [
+        key
+        for key, n in reversed(uses.items())
+        if n <= max(1, total // 10) or usual.get(folded(str(key)), key) != key
+    ]
+    for wrong in rare[:_KEYS_DOUBTED] if usual else ():
         rows = [row for row, record in enumerate(records) if wrong in record]
         # If one record has a key to itself and alone lacks another, they need not look alike.
-        swapped = [key for key in usual if uses[wrong] == 1 and uses[key] == len(records) - 1 > 2]
-        alike = [spelled[s] for s in get_close_matches(folded(str(wrong)), spelled, cutoff=0.75)]
+        swapped = [k for k in usual.values() if uses[wrong] == 1 and uses[k] == total - 1 > 2]
+        text = folded(str(wrong))
+        # Keys such as `item_1` and `item_2` look alike on purpose.
+        stem = text.rstrip(digits)
+        alike = [
+            usual[near]
+            for near in get_close_matches(text, usual, cutoff=0.75)
+            if near == text or near.rstrip(digits) != stem
+        ]
         for right in (*alike, *swapped):
             if right != wrong and not any(right in records[row] for row in rows):
-                return rows[-1], wrong, right
+                return rows[0], wrong, right
     return None

@@ -10,7 +10,7 @@ from id3compile.data.cells import Cells, Texts
 from id3compile.data.infer import TypedColumn
 from id3compile.errors import DataError
 
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
+TOTAL = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
 
 
 def refuse_repeated_header(columns: Mapping[str, Cells], place: Callable[[int], str]) -> None:
@@ -44,7 +44,7 @@ def refuse_total(columns: Iterable[TypedColumn], last_row: str) -> None:
         if column.ordered:
             ordered.append(values)
         elif values[-1] < len(column.categories):
-            called_total |= bool(_TOTAL.fullmatch(str(column.categories[values[-1]])))
+            called_total |= bool(TOTAL.fullmatch(str(column.categories[values[-1]])))
     if called_total and any(
         len(values) > 2 and math.isclose(values[-1], np.nansum(values[:-1]), rel_tol=1e-4)
         for values in ordered

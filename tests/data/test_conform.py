@@ -70,6 +70,12 @@ def test_an_unseen_value_that_looks_like_a_slip_is_pointed_out(cell, told, write
     assert [told in note for note in result.notes] == [True]
 
 
+def test_rows_that_are_no_records_are_pointed_out(write):
+    empty, total = conformed(NUMBER, write("item,x\na,1\n,\nb,2\nTotal,3\n")).notes
+    assert "line 3: an empty row" in empty
+    assert "line 5: this looks like a row of totals" in total
+
+
 def test_missing_applies_when_predicting(write):
     path = write(column_file(["NA", "red"]))
     assert conformed(TEXT, path, missing=("NA",)).frame["X"].to_list() == [None, "red"]

@@ -141,8 +141,8 @@ def test_yaml_aliases_and_merges(write):
 
 
 def test_records_may_leave_cells_out(write):
-    text = "- {q1: a, y: p}\n- {q2: b, y: q}\n- {q1: c, note: d, y: p}\n"
-    assert values(table(write(text, "t.yaml"), label="y").inputs["q1"]) == ["a", None, "c"]
+    text = "- {item_1: a, y: p}\n- {item_2: b, y: q}\n- {item_1: c, note: d, y: p}\n"
+    assert values(table(write(text, "t.yaml"), label="y").inputs["item_1"]) == ["a", None, "c"]
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,7 @@ def test_records_may_leave_cells_out(write):
         ("t.yaml", "- x: 1\n  y: a\n  x: 2\n", "line 3: the key 'x' is repeated"),
         ("t.yaml", "- {y: a, colour: r}\n- y: b\n  color: g\n", "line 3: this record has 'color'"),
         ("t.yaml", "- {x: 1, y: a}\n" * 3 + "- {z: 3, y: a}\n", "line 4: this record has"),
+        ("t.yaml", "- {k: 1, y: a}\n" * 2 + "- {K: 3, y: a}\n" * 2, "line 3: this record has 'K'"),
         ("t.yaml", "- {x: [1], y: a}\n", "line 1: a cell must be one value"),
         ("t.yaml", "- &a {x: *a, y: a}\n", "the alias *a"),
         ("t.yaml", "- {x: !!python/name:os.getcwd '', y: a}\n", "the tag"),

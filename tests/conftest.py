@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engines import servers
+from tests.engines.clients import HEAVY, LIGHT, open_engine
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +16,15 @@ def postgres_url():
 def spark():
     with servers.spark_session() as session:
         yield session
+
+
+@pytest.fixture(
+    scope="session",
+    params=[*LIGHT, *(pytest.param(name, marks=pytest.mark.heavy) for name in HEAVY)],
+)
+def engine(request):
+    """Each SQL engine in turn."""
+    server = {"postgres": "postgres_url", "spark": "spark"}.get(request.param)
+    started = {server: request.getfixturevalue(server)} if server else {}
+    with open_engine(request.param, **started) as opened:
+        yield opened

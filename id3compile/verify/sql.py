@@ -1,7 +1,6 @@
 """Run generated SQL on witness rows, and compare every column with the interpreter."""
 
 import math
-from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from itertools import islice
 from types import SimpleNamespace
@@ -13,10 +12,11 @@ from id3compile.errors import VerificationError
 from id3compile.model.tree import Tree
 from id3compile.options import Output
 from id3compile.targets.dialects import find_dialect
+from id3compile.targets.registry import target_of
 from id3compile.targets.sql import find_class
 from id3compile.targets.sql_dbt import macro_name
 from id3compile.verify.sql_rows import Job, Run, duckdb_table, sqlite_table
-from id3compile.verify.witnesses import Row
+from id3compile.verify.witnesses import Row, Witnesses
 
 _BATCH_ROWS = 50_000
 
@@ -25,15 +25,11 @@ def can_run(output: Output) -> bool:
     return output.dialect == "sqlite" or (output.dialect == "duckdb" and bool(find_spec("duckdb")))
 
 
-def check_sql(
-    tree: Tree, output: Output, text: str, rows: Iterable[Row], leaves: Sequence[int | None]
-) -> bool:
-    """Raise on any disagreement. False means that no engine here speaks the dialect.
-
-    `leaves` is where the interpreter sends each row. Any further rows are unreadable.
-    """
+def check_sql(tree: Tree, output: Output, text: str, rows: Witnesses) -> int:
+    """Raise on any disagreement. Return the rows run: 0 if no engine here speaks the dialect."""
     if not can_run(output):
-        return False
+        return 0
+    leaves = rows.leaves
     scratch = sqlite_table if output.dialect == "sqlite" else duckdb_table
     expected = {leaf: _expected(tree, output, leaf) for leaf in set(leaves)}
     remaining = iter(rows)
@@ -44,18 +40,19 @@ def check_sql(
                 batch = list(islice(remaining, len(reached)))
                 for row, leaf, found in zip(batch, reached, run(batch), strict=True):
                     compare(row, found, expected[leaf])
-            for row in remaining:
+            # DuckDB's columns are typed, and so cannot hold these.
+            for row in rows.unreadable if output.dialect == "sqlite" else ():
                 _check_failure(run, row)
     except VerificationError:
         raise
     except Exception as error:
         raise VerificationError(f"The generated SQL failed when it was run: {error}") from error
-    return True
+    return len(rows)
 
 
 def _job(tree: Tree, output: Output, text: str) -> Job:
     dialect = find_dialect(output.dialect)
-    if output.target == "dbt":
+    if target_of(output) == "dbt":
         macros = Environment().from_string(text, {"target": SimpleNamespace(type=dialect.name)})
         text = getattr(macros.module, macro_name(tree.label, output))()
     if not output.select_from:

@@ -1,6 +1,6 @@
 """Run a tree's SQL on a user's database, which is only ever read."""
 
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from id3compile import progress
@@ -48,23 +48,18 @@ def check_on_database(tree: Tree, database: Connection) -> int:
     expression = _expression(tree, dialect)
     taken = set(map(str.lower, tree.columns))
     key = next(name for n in count() if (name := f"row_{n}") not in taken)
-    rows = []
-    for raw in make_witnesses(tree):
-        try:
-            rows.append({name: typed(column, raw[name]) for name, column in tree.columns.items()})
-        except RecordError:
-            continue  # No typed column can hold it.
+    witnesses = make_witnesses(tree)
+    rows = ({n: typed(c, raw[n]) for n, c in tree.columns.items()} for raw in witnesses)
     # Each batch parses the expression again, so a big tree gets big batches.
     size = max(_BATCH_CELLS, len(expression) // 20) // (len(tree.columns) + 1) + 1
-    with progress.task("Verifying", len(rows)) as advance:
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
+    with progress.task("Verifying", len(witnesses)) as advance:
+        while batch := list(islice(rows, size)):
             table = literal_table(dialect, tree.columns, batch, key)
             answers = dict(database.rows(f"{table} SELECT {key}, {expression} FROM witness"))
             for place, row in enumerate(batch):
                 compare(row, (answers[place],), (interpreter.predict(row),))
             advance(len(batch))
-    return len(rows)
+    return len(witnesses)
 
 
 def compare_on_table(tree: Tree, database: Connection, table: str) -> Comparison:

@@ -1,10 +1,6 @@
 """Compare generated code with the interpreter."""
 
-import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
 from functools import cached_property
-from typing import Any
 
 from id3compile.errors import Id3Error, VerificationError
 from id3compile.ir.program import Program, flatten
@@ -65,15 +61,9 @@ class Verifier:
 
             return self._exam.mark(target, run_jsonlogic(text, self._exam.questions), whole=False)
         if target in ("sql", "dbt"):
-            if (
-                output.dialect != "sqlite"
-                or target == "dbt"
-                or getattr(output, "select_from", None)
-            ):
-                return 0
-            if _run_sqlite(text, self.rows) != self.expected:
-                raise VerificationError("The generated sql disagrees with the model.")
-            return len(self.rows)
+            from id3compile.verify.sql import check_sql
+
+            return check_sql(self.tree, output, text, self.rows)
         if target == "json":
             from id3compile.verify.json_rules import check_json_rules
 
@@ -84,14 +74,3 @@ class Verifier:
 
             check_dict(text, self.tree)
         return 0
-
-
-def _run_sqlite(expression: str, rows: Sequence[Row]) -> list[Any]:
-    names = list(rows[0])
-    columns = ", ".join('"' + name.replace('"', '""') + '"' for name in names) or "unused"
-    slots = ", ".join("?" * len(names)) or "NULL"
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE witness ({columns})")
-        values = (tuple(row.values()) for row in rows)
-        database.executemany(f"INSERT INTO witness VALUES ({slots})", values)
-        return [answer for (answer,) in database.execute(f"SELECT {expression} FROM witness")]

@@ -65,7 +65,8 @@ def _replacements(token, texts):
 
 
 def _others(old, texts):
-    """The texts that first appear just before and after this one."""
+    """The texts, quoted alike, that first appear just before and after this one."""
+    texts = [text for text in texts if text[0] == old[0]]
     place = texts.index(old) if old in texts else 0
     return texts[max(place - 1, 0) : place + 2]
 

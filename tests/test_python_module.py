@@ -134,3 +134,8 @@ def test_explain_gives_the_models_rule():
             rule = model.explain(record)
             found = explain(record)
             assert [*found.values()] == [rule.number, rule.when, rule.label, rule.counts]
+
+
+def test_an_imported_trees_long_codes_stay_distinct():
+    module = load_python(id3compile.from_dict({"id": {2**53: "even", 2**53 + 1: "odd"}}).emit())
+    assert [module["predict"]({"id": 2**53 + n}) for n in range(3)] == ["even", "odd", None]

@@ -133,7 +133,9 @@ def _infer_columns(nodes: list[Node]) -> dict[str, Column]:
 
 
 def _infer_column(name: str, splits: list[Split]) -> Column:
-    types = {type(value) for split in splits for group in split.groups for value in group}
+    listed = [value for split in splits for group in split.groups for value in group]
+    # Integers past 2^53 are codes: as floats, neighbours would become equal.
+    types = {str if type(v) is int and abs(v) >= 2**53 else type(v) for v in listed}
     if not types:
         dated = any(isinstance(t, str) for split in splits for t in split.thresholds)
         return Column(name, "date" if dated else "number")

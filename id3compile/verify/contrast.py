@@ -14,8 +14,7 @@ from id3compile.verify.regions import Atlas, Regions
 _STEPS_FOR_A_SEARCH = 64
 _SPARE_STEPS_FOR_A_NODE = 8
 
-# A small tree can afford several records for each contrast, which also catch misplaced tests.
-_SMALL_TREE = 200
+# Several records for one contrast also catch a test that is out of place.
 _RECORDS_IN_A_SMALL_TREE = 4
 
 _Pair = tuple[int | None, int | None, Regions]
@@ -29,7 +28,7 @@ class Contrasts:
         self._column = self._forks[index].column
         self._path = atlas.paths[index]
         self._spare = _SPARE_STEPS_FOR_A_NODE * atlas.sizes[index]
-        self._wanted = _RECORDS_IN_A_SMALL_TREE if atlas.sizes[0] <= _SMALL_TREE else 1
+        self._wanted = _RECORDS_IN_A_SMALL_TREE if atlas.small else 1
         # Results that hold for any value, as the search never met the column again.
         self._settled: dict[tuple[int | None, int | None], list[Regions]] = {}
         self._met_column = False

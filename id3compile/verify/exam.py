@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from id3compile.errors import VerificationError
@@ -11,25 +12,29 @@ from id3compile.model.storage import class_key
 from id3compile.verify.runners import Answers, Refusal
 from id3compile.verify.witnesses import Row, Witnesses
 
-# Probabilities cost a number for each class, so with very many only some leaves are asked.
+# With very many classes, or very long conditions, only some leaves are asked for these.
 _MOST_PROBABILITIES = 200_000
+_MOST_EXPLAINED_CHARACTERS = 30_000_000
 
 
 class Exam:
     def __init__(self, program: Program, rows: Witnesses, samples: dict[int | None, Row]) -> None:
         self._program, self._tree = program, program.tree
-        stride = 1 + len(samples) * len(program.classes) // _MOST_PROBABILITIES
+        words = (map(program.word, rule.conditions) for rule in program.rules)
+        characters = sum(map(len, chain.from_iterable(words)))
+        explained = [*samples][:: 1 + characters // _MOST_EXPLAINED_CHARACTERS]
+        weighed = [*samples][:: 1 + len(samples) * len(program.classes) // _MOST_PROBABILITIES]
         self._leaves = {
             "label": rows.leaves,
             "rule": rows.leaves,
-            "explanation": [*samples],
-            "probabilities": [*samples][::stride],
+            "explanation": explained,
+            "probabilities": weighed,
         }
         self.questions: dict[str, Sequence[Row]] = {
             "label": rows,
             "rule": rows,
-            "explanation": [*samples.values()],
-            "probabilities": [*samples.values()][::stride],
+            "explanation": [samples[leaf] for leaf in explained],
+            "probabilities": [samples[leaf] for leaf in weighed],
             "refusal": [*rows.unreadable, *rows.incomplete],
         }
 
@@ -43,8 +48,10 @@ class Exam:
                     raise VerificationError(f"The generated {target} offers no {asked}.")
                 continue
             expected = self._expected(asked, keys_as_text=target == "javascript")
+            if answers[asked] == expected and _types(answers[asked]) == _types(expected):
+                continue
             for place, (answer, right) in enumerate(zip(answers[asked], expected, strict=True)):
-                if answer is not right and not _agree(answer, right):
+                if not _agree(answer, right):
                     raise VerificationError(
                         f"The generated {target} gives {_show(answer)} and the model "
                         f"{_show(right)} for {rows[place]}."
@@ -76,6 +83,10 @@ class Exam:
 
 
 _REFUSED = Refusal("")
+
+
+def _types(values: list[Any]) -> list[type]:
+    return list(map(type, values))
 
 
 def _agree(answer: Any, right: Any) -> bool:

@@ -37,9 +37,11 @@ def threshold_probes(split: Split, scale: Scale, arriving: Span, rare: bool) -> 
         if branch < len(split.thresholds):
             places.append(span.high)
             if span.low < span.high:
-                yield [_inside(scale, span)]
+                yield [_inside(scale, span, -1)]
         elif rare:
             places.append(span.high)
+        if rare and branch > 0 and span.low < span.high:
+            yield [_inside(scale, span, 1)]
         if rare and span.low <= 0 <= span.high:
             places.append(0.0)  # Careless code takes it for missing.
         values: Forms = [*map(scale.value, places)]
@@ -47,13 +49,15 @@ def threshold_probes(split: Split, scale: Scale, arriving: Span, rare: bool) -> 
             yield [value, f"{value}T23:59:59"] if scale.dated else [value]
 
 
-def _inside(scale: Scale, span: Span) -> Any:
+def _inside(scale: Scale, span: Span, direction: int) -> Any:
+    """A value a little up (1) from the low end, or down (-1) from the high end."""
+    end = span.low if direction > 0 else span.high
     # Sixteenths, as every engine reads those from text exactly.
-    if not scale.dated and abs(span.high) < 1e9:
-        number = (math.ceil(span.high * 16) - 1) / 16
-        if number >= span.low:
+    if not scale.dated and abs(end) < 1e9:
+        number = (round(end * 16) + direction) / 16
+        if span.low <= number <= span.high and number not in scale.blanks:
             return repr(number)
-    return scale.value(scale.beside(span.high, -1))
+    return scale.value(scale.beside(end, direction))
 
 
 def category_probes(
@@ -81,9 +85,9 @@ def _category_forms(column: Column, category: Value) -> Forms:
 
 
 def _near_misses(column: Column, split: Split) -> list[Any]:
-    """Unseen text that a careless comparison would take for a category."""
+    """Unseen values that a careless comparison would take for something else."""
     if column.kind == "number":
-        return []
+        return [-math.inf, math.inf]
     texts = [str(group[0]) for group in split.groups[:_GROUPS_WITH_NEAR_MISSES]]
     near = (form for text in texts for form in (text.swapcase(), f"{text} ", f"0{text}"))
     return [text for text in dict.fromkeys(near) if text not in column.meanings]

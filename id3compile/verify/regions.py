@@ -19,6 +19,8 @@ Regions = dict[str, Region]
 # A place in `tree.nodes`, or None where the tree abstains, and the values that lead there.
 Exit = tuple[int | None, Region]
 
+_SMALL_TREE = 200
+
 
 class Span(msgspec.Struct, frozen=True, gc=False):
     """From `low` to `high`, both included, with days as their ordinals."""
@@ -45,7 +47,7 @@ class Scale:
         self.dated = column.kind == "date"
         low, high = (1, date.max.toordinal()) if self.dated else (-math.inf, math.inf)
         self.everything = Span(low, high, True)
-        self._blanks = set(map(self.place, column.blank_values))
+        self.blanks = set(map(self.place, column.blank_values))
 
     def place(self, value: Threshold) -> float:
         return date.fromisoformat(value).toordinal() if isinstance(value, str) else value
@@ -57,13 +59,13 @@ class Scale:
         """The next place up (1) or down (-1) that does not stand for missing."""
         while True:
             place = place + direction if self.dated else math.nextafter(place, direction * math.inf)
-            if place not in self._blanks:
+            if place not in self.blanks:
                 return place
 
     def between(self, above: Threshold | None, at_most: Threshold | None, missing: bool) -> Span:
         low = self.everything.low if above is None else self.beside(self.place(above), 1)
         high = self.everything.high if at_most is None else self.place(at_most)
-        high = self.beside(high, -1) if high in self._blanks else high
+        high = self.beside(high, -1) if high in self.blanks else high
         return Span(low, high, missing) if low <= high else self.nothing(missing)
 
     def nothing(self, missing: bool) -> Span:
@@ -123,6 +125,10 @@ class Menu:
         return self._values[bits.bit_length() - 1]
 
 
+def holds_missing(region: Region) -> bool:
+    return region.missing if isinstance(region, Span) else bool(region & Menu.MISSING)
+
+
 def _unseen(column: Column) -> Any:
     if column.kind == "number":
         taken = {*column.categories, *column.blank_values}
@@ -147,6 +153,8 @@ class Atlas:
         self.sizes: dict[int | None, int] = {None: 1}
         for index in reversed(range(len(tree.nodes))):
             self.sizes[index] = 1 + sum(map(self.sizes.__getitem__, tree.children[index]))
+        # A small tree can afford more rows.
+        self.small = len(tree.nodes) <= _SMALL_TREE
         # Each split's exits, smallest subtree first.
         self.exits: dict[int | None, list[Exit]] = {}
         # For each node that some record reaches, the regions of the columns asked on the way.

@@ -7,15 +7,16 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from id3compile.model.column import Column
 from id3compile.model.interpreter import Interpreter
 from id3compile.model.tree import Split, Tree
 from id3compile.verify import probes
 from id3compile.verify.contrast import Contrasts
-from id3compile.verify.regions import Atlas, Menu
+from id3compile.verify.regions import Atlas, Menu, Regions, holds_missing
 
 Row = dict[str, Any]
 
-# How a column is read hardly varies by split, so rare values are tried at its first few.
+# How a column is read hardly varies by split, so a large tree tries rare values at only a few.
 _SPLITS_WITH_RARE_VALUES = 8
 # Past this many exits, a value is set against the likeliest wrong ones only.
 _MOST_RIVALS = 6
@@ -85,12 +86,11 @@ class Witnesses(Sequence[Row]):
             if index not in arrivals or not isinstance(split, Split):
                 continue
             given, name = arrivals.pop(index), split.column
-            rare = False
-            if name not in paths[index] and len(self.atlas.exits[index]) > 1:
-                visits[name] += 1
-                rare = visits[name] <= _SPLITS_WITH_RARE_VALUES
+            first_read = name not in paths[index] and len(self.atlas.exits[index]) > 1
+            visits[name] += first_read
+            rare = self.atlas.small or (first_read and visits[name] <= _SPLITS_WITH_RARE_VALUES)
             self._add_probes(index, split, given, self._probes(index, split, rare))
-            if rare:
+            if rare and first_read:
                 row = self._usual | given
                 wrong = probes.unreadable_values(tree.columns[name])
                 self.unreadable += [{**row, name: value} for value in wrong]
@@ -106,7 +106,7 @@ class Witnesses(Sequence[Row]):
             yield from probes.category_probes(split, column, domain, arriving, rare)
         else:
             yield from probes.threshold_probes(split, domain, arriving, rare)
-        if arriving & Menu.MISSING if isinstance(domain, Menu) else arriving.missing:
+        if holds_missing(arriving):
             yield self._blanks[split.column]
 
     def _add_probes(
@@ -130,6 +130,30 @@ class Witnesses(Sequence[Row]):
         for narrowed, run in runs.items():
             more = {name: domains[name].example(region) for name, region in narrowed}
             self._runs.append(_Run(index, split.column, given | more if more else given, run))
+            if self.atlas.small:
+                regions = self.atlas.paths[index] | dict(narrowed)
+                for decoys in filter(None, self._decoys(fork.column, regions)):
+                    self._runs.append(_Run(index, split.column, given | more | decoys, run))
+
+    def _decoys(self, column: Column, regions: Regions) -> Iterator[Row]:
+        """This column's blanks in the other columns, to catch a test of the wrong one."""
+        others = {
+            name: regions.get(name, domain.everything)
+            for name, domain in self.atlas.domains.items()
+            if name != column.name
+        }
+        yield {name: "" for name, region in others.items() if holds_missing(region)}
+        columns = self.interpreter.tree.columns
+        scales = [
+            name for name in others if columns[name].ordered and columns[name].kind == "number"
+        ]
+        for number in column.blank_values if column.kind == "number" else ():
+            yield {
+                name: number
+                for name in scales
+                if others[name].low <= number <= others[name].high
+                and number not in columns[name].blank_values
+            }
 
     def _rivals(self, index: int, end: int | None) -> list[int | None]:
         """Where a value goes if a test drops it, or if the next test takes it."""

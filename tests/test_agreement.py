@@ -1,0 +1,138 @@
+"""Any tree, name, value and record gets one answer from the interpreter and every target."""
+
+import json
+from decimal import Decimal
+from pathlib import PurePath
+
+import jsonschema
+import numpy as np
+import pandas as pd
+from hypothesis import given
+
+from id3compile.compiler import compile_tree
+from id3compile.errors import RecordError
+from id3compile.model import storage
+from id3compile.model.interpreter import Interpreter
+from id3compile.options import Output
+from id3compile.verify.jsonlogic import run_jsonlogic
+from id3compile.verify.runners import Refusal
+from id3compile.verify.witnesses import Witnesses
+from tests import strategies
+from tests.running import (
+    ERROR,
+    expected_labels,
+    load_python,
+    outcomes,
+    run_json_rules,
+    run_sqlite,
+    unverified,
+)
+from tests.strategies import python_values, seeded, text_values, trees, trees_with_records
+from tests.support import ROOT
+
+pytest_plugins = ["tests.node"]
+
+SCHEMA = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "templates" / "rules.schema.json").read_text())
+)
+UNREADABLE = ["12O", " ", "0x10", "2023-02-29", "2024-1-1", "2024-01-01x", "20240101", "soon"]
+REACHABLE_NAMES = strategies.texts.filter(
+    lambda name: "." not in name and name not in ("__proto__", "constructor")
+)
+
+
+def exotic_values(tree, column):
+    strange = [pd.NA, pd.NaT, Decimal("sNaN"), 10**400, 1j, np.arange(2), PurePath("a"), ([],)]
+    return [*python_values(tree, column), *UNREADABLE, *strange]
+
+
+def plain_values(tree, column):
+    """What JSON can hold, and NaN and the infinities."""
+    typed = [] if column.ordered else [0, 1, 2, 2.5, 1234, True, False]
+    values = [*strategies.typed_values(tree, column), *text_values(tree, column), *typed]
+    return [*values, float("nan"), *([-999] if "-999" in column.meanings else [])]
+
+
+def messy_values(tree, column):
+    # JsonLogic refuses these spellings of numbers, loudly.
+    refused = ("inf", "-inf", "nan") if column.kind == "number" else ()
+    return [*(v for v in plain_values(tree, column) * 3 if v not in refused), *UNREADABLE]
+
+
+def with_gaps(records):
+    return [*records, *(dict([*record.items()][1:]) for record in records[:5])]
+
+
+def typed(answers):
+    return [(type(answer), answer) for answer in answers]
+
+
+def rule_numbers(tree, records):
+    interpreter = Interpreter(tree)
+    return outcomes(lambda r: tree.rule_numbers.get(interpreter.find_leaf(r)), records, RecordError)
+
+
+@seeded(200)
+@given(trees_with_records(values=exotic_values, count=80))
+def test_python(case):
+    tree, records = case[0], with_gaps(case[1])
+    module = load_python(unverified(tree, "python"))
+    assert typed(outcomes(module["predict"], records)) == typed(expected_labels(tree, records))
+    explained = outcomes(lambda r: (module["explain"](r) or {}).get("rule"), records)
+    assert explained == rule_numbers(tree, records)
+    probabilities = outcomes(Interpreter(tree).predict_proba, records, RecordError)
+    assert outcomes(module["predict_proba"], records) == probabilities
+
+
+@seeded(80)
+@given(trees_with_records(values=plain_values))
+def test_json_rules(case):
+    tree, records = case
+    text = unverified(tree, "json")
+    SCHEMA.validate(json.loads(text))
+    matched = [[rule["rule"] for rule in rules] for rules in run_json_rules(text, records)]
+    assert matched == [[number] if number else [] for number in rule_numbers(tree, records)]
+
+
+@seeded(120)
+@given(trees_with_records(trees(names=REACHABLE_NAMES), messy_values, count=80))
+def test_jsonlogic_on_the_reference_implementation_and_on_ours(node, case):
+    tree, records = case[0], with_gaps(case[1])
+    text = unverified(tree, "jsonlogic")
+    expected = typed(expected_labels(tree, records))
+    assert typed(node(records, logic=text)) == expected
+    ours = run_jsonlogic(text, {"label": records, "refusal": []})["label"]
+    assert typed(ERROR if isinstance(a, Refusal) else a for a in ours) == expected
+
+
+@seeded(100)
+@given(trees_with_records(values=messy_values, count=80))
+def test_javascript(node, case):
+    tree, records = case[0], with_gaps(case[1])
+    pairs = zip(expected_labels(tree, records), rule_numbers(tree, records), strict=True)
+    expected = [ERROR if label is ERROR else [label, number] for label, number in pairs]
+    assert node(records, module=unverified(tree, "javascript")) == expected
+
+
+@seeded(80)
+@given(trees_with_records(values=strategies.typed_values))
+def test_sqlite(case):
+    tree, records = case
+    assert run_sqlite(unverified(tree, "sql"), records) == expected_labels(tree, records)
+
+
+@seeded(100)
+@given(trees(names=REACHABLE_NAMES))
+def test_a_saved_tree_passes_verification_in_every_target(tree):
+    outputs = [Output(target=name) for name in ("python", "sql", "json", "jsonlogic", "dict")]
+    compiled = compile_tree(storage.loads(storage.dumps(tree)), outputs)
+    assert [c.text for c in compiled] == [unverified(tree, output.target) for output in outputs]
+    assert all(c.witnesses for c in compiled[:4])
+
+
+@seeded(100)
+@given(trees())
+def test_witness_rows_reach_the_splits_that_they_were_made_for(tree):
+    rows = Witnesses(Interpreter(tree))
+    assert rows.leaves == list(map(Interpreter(tree).find_leaf, rows))
+    assert set(rows.leaves) - {None} == rows.atlas.paths.keys() & tree.leaves.keys()

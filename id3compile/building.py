@@ -6,9 +6,10 @@ from typing import NamedTuple
 from id3compile.compiler import Compiled, compile_tree
 from id3compile.data.formats import data_stem
 from id3compile.data.table import Table, read_table
+from id3compile.database.connection import Connection
 from id3compile.decision_table import Findings, inspect_table
 from id3compile.errors import Id3Error
-from id3compile.fitting import fit
+from id3compile.fitting import fitting
 from id3compile.model.storage import dumps
 from id3compile.model.tree import Tree
 from id3compile.naming import importable_name
@@ -41,18 +42,32 @@ class Build(NamedTuple):
 
 def build_model(name: str, recipe: Recipe, everything: bool = False) -> Build:
     model_path, *paths = output_paths(name, recipe)
-    tree, report, table = learn_recipe(recipe)
-    findings = inspect_table(table, tree, report, everything) if table else Findings()
-    dialect = recipe.dialect or report.dialect or "sqlite"
-    compiled = compile_tree(
-        tree, [file.output(dialect, recipe.templates) for file in recipe.outputs]
-    )
+    table = None if recipe.in_database else read_table(recipe.data, recipe.options)
+    with fitting(table or recipe.data, recipe.options) as (tree, report, database):
+        findings = inspect_table(table, tree, report, everything) if table else Findings()
+        dialect = recipe.dialect or report.dialect or "sqlite"
+        compiled = compile_tree(
+            tree, [file.output(dialect, recipe.templates) for file in recipe.outputs]
+        )
+        if database:
+            compiled = _verified_at_source(tree, compiled, database)
     return Build(tree, report, model_path, dict(zip(paths, compiled, strict=True)), findings, table)
 
 
-def learn_recipe(recipe: Recipe) -> tuple[Tree, Report, Table | None]:
-    table = None if recipe.in_database else read_table(recipe.data, recipe.options)
-    return *fit(table or recipe.data, recipe.options), table
+def _verified_at_source(
+    tree: Tree, outputs: list[Compiled], database: Connection
+) -> list[Compiled]:
+    """Run the SQL on the engine that the rows came from, unless it has been run already."""
+    from id3compile.verify.sql_database import check_on_database
+
+    def is_due(compiled: Compiled) -> bool:
+        output = compiled.output
+        is_ours = output.target == "sql" and not (output.template or output.templates)
+        is_bare = is_ours and not output.select_from
+        return is_bare and output.dialect == database.dialect and not compiled.witnesses
+
+    witnesses = check_on_database(tree, database) if any(map(is_due, outputs)) else 0
+    return [found._replace(witnesses=witnesses) if is_due(found) else found for found in outputs]
 
 
 def default_name(recipe: Recipe) -> str:

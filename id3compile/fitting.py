@@ -1,41 +1,59 @@
 """Learn from whatever the user calls data, and keep what they should hear about it."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from id3compile.data.table import Table, read_table
-from id3compile.learner.memory import EncodedTable, MemorySource
+from id3compile.database.connection import Connection
+from id3compile.errors import Id3Error
+from id3compile.learner.memory import MemorySource
 from id3compile.learner.training import Training, train
 from id3compile.model.tree import Tree
 from id3compile.options import Options
 from id3compile.report import Report
 
-_CONTRADICTIONS_SHOWN = 5
-_LINES_SHOWN = 6
 
-# In a larger noisy table, rows that disagree are expected and not worth naming.
-_HAND_KEPT_ROWS = 100
+class Fitted(NamedTuple):
+    tree: Tree
+    report: Report
+    # The engine that holds the rows; None where they were read into memory.
+    database: Connection | None = None
 
 
 def fit(data: Any, options: Options) -> tuple[Tree, Report]:
-    table = data if isinstance(data, Table) else read_table(data, options)
-    training = train(MemorySource(table), options)
-    notes = [*table.notes, *_contradictions(table, training)]
-    ignored = table.ignored | training.ignored
-    return training.tree, Report(training.method, training.reason, ignored, notes)
+    with fitting(data, options) as fitted:
+        return fitted.tree, fitted.report
 
 
-def _contradictions(table: Table, training: Training) -> list[str]:
-    if training.method == "pruned" and len(table.targets) > _HAND_KEPT_ROWS:
-        return []
-    if all(len(leaf.counts) == 1 for leaf in training.tree.leaves.values()):
-        return []
-    assert isinstance(training.encoded, EncodedTable)
-    groups = training.encoded.contradictions()
-    notes = []
-    for rows in groups[:_CONTRADICTIONS_SHOWN]:
-        places = ", ".join(table.locate(rows[:_LINES_SHOWN]))
-        more = f" and {len(rows) - _LINES_SHOWN:,} more" if len(rows) > _LINES_SHOWN else ""
-        notes.append(f"Same inputs, different labels: {places}{more}.")
-    if len(groups) > len(notes):
-        notes.append(f"{len(groups) - len(notes):,} more sets of rows contradict each other.")
-    return notes
+@contextmanager
+def fitting(data: Any, options: Options) -> Iterator[Fitted]:
+    """A database stays connected for the block, so that SQL can be verified on it."""
+    if not stays_in_database(data, options):
+        if data is None:
+            raise Id3Error("Give a data file, or a database's table or query.")
+        table = data if isinstance(data, Table) else read_table(data, options)
+        training = train(MemorySource(table), options)
+        yield Fitted(training.tree, _report(training, table.ignored, table.notes))
+        return
+    from id3compile.database.locating import locate
+    from id3compile.database.source import DatabaseSource
+
+    with locate(data, options) as located:
+        source, database = DatabaseSource(located, options), located.engine.connection
+        training = train(source, source.options)
+        report = _report(training, source.ignored, source.notes)
+        yield Fitted(training.tree, report._replace(dialect=database.dialect), database)
+
+
+def stays_in_database(data: Any, options: Options) -> bool:
+    """Judged by name, as importing an engine to ask it would be slow."""
+    kind = type(data)
+    is_spark = kind.__module__.startswith("pyspark.sql") and kind.__name__ == "DataFrame"
+    is_duckdb = kind.__name__ == "DuckDBPyRelation"
+    return is_spark or is_duckdb or options.database is not None or options.names_rows
+
+
+def _report(training: Training, ignored: dict[str, str], notes: list[str]) -> Report:
+    notes = [*notes, *training.notes]
+    return Report(training.method, training.reason, ignored | training.ignored, notes)

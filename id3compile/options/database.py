@@ -17,6 +17,9 @@ class DatabaseOptions(TableOptions, frozen=True, kw_only=True):
     ] = None
     table: Annotated[str | None, Meta(description="The database table to learn from.")] = None
     query: Annotated[str | None, Meta(description="A SELECT whose rows to learn from.")] = None
+    database_memory: Annotated[
+        int, Meta(ge=200, description="Megabytes for DuckDB; the rest spills to disk.")
+    ] = 1000
 
     @property
     def names_rows(self) -> bool:

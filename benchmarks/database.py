@@ -1,0 +1,201 @@
+"""Measure learning inside a database.
+
+large    Learn from Parquet through DuckDB: time, peak memory and peak temporary disk.
+traffic  List the queries of one build, with the rows and bytes that each moves.
+spark    Race MLlib's DecisionTreeClassifier on one local Spark instance, at equal depth.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import id3compile
+
+PART_ROWS = 1_000_000
+TEST_ROWS = 200_000
+
+
+def table(arguments, rows, part=0):
+    """10 numbers, 10 categories, and 3 classes from a hidden tree of depth 8 with 10% noise."""
+    sys.path.insert(0, str(arguments.tools))
+    from make_table import make_table
+
+    # The size seeds the rows, so each part asks for a different one.
+    frame = make_table(rows + part, 0, 10, 10, 8, 3, 0.1, 0.0).head(rows)
+    if arguments.rounded:
+        return frame
+    # Five columns in which no value repeats: the hard case for exact ranks.
+    draw = np.random.default_rng(part)
+    floats = frame.select(pl.col(pl.Float64)).columns
+    return frame.with_columns(pl.col(name) + draw.uniform(-0.005, 0.005, rows) for name in floats)
+
+
+def parquet_folder(arguments):
+    folder = arguments.work / f"{arguments.rows}{'-rounded' * arguments.rounded}"
+    folder.mkdir(parents=True, exist_ok=True)
+    for part, start in enumerate(range(0, arguments.rows, PART_ROWS)):
+        if not (path := folder / f"{part:04}.parquet").exists():
+            rows = min(PART_ROWS, arguments.rows - start)
+            table(arguments, rows, part).write_parquet(unfinished := folder / "_unfinished")
+            unfinished.rename(path)
+    return folder
+
+
+def accuracy(model, test):
+    return (pl.Series(model.predict_table(test)) == test["label"]).mean()
+
+
+def large(arguments):
+    files, disk = parquet_folder(arguments) / "*.parquet", 0
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "id3compile", "build", files, "--database", "duckdb"]
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [*command, "--out", out, "--name", "large"], env=os.environ | {"TMPDIR": scratch}
+        )
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            with suppress(FileNotFoundError):
+                disk = max(disk, sum(path.stat().st_size for path in Path(scratch).glob("*/*")))
+            time.sleep(0.2)
+        seconds, (_, status, usage) = time.perf_counter() - started, ended
+        if status:
+            sys.exit("The build failed.")
+        model = id3compile.load(Path(out, "large.model.json"))
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(
+        f"{arguments.rows:,} rows: {seconds:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of "
+        f"CPU), peak memory {peak / 1e6:,.0f} MB, peak temporary disk {disk / 1e9:.1f} GB, "
+        f"test accuracy {accuracy(model, table(arguments, TEST_ROWS)):.2%}"
+    )
+
+
+def traffic(arguments):
+    from id3compile.database.counting import DatabaseCounter, EncodedRows
+    from id3compile.database.engines.duckdb import DuckDb
+
+    steps = [["survey and encode", 0, 0, 0, 0, 0.0]]
+
+    def wrap(owner, name, around):
+        inner = getattr(owner, name)
+        setattr(owner, name, lambda *given, **named: around(lambda: inner(*given, **named), *given))
+
+    def begin(title):
+        return lambda call, *given: (steps.append([title(*given), 0, 0, 0, 0, 0.0]), call())[1]
+
+    def metered(size):
+        def around(call, _, query, *__):
+            started, found = time.perf_counter(), call()
+            costs = 1, len(query.encode()), *size(found), time.perf_counter() - started
+            steps[-1][1:] = map(sum, zip(steps[-1][1:], costs, strict=True))
+            return found
+
+        return around
+
+    wrap(DatabaseCounter, "by_bin", begin(lambda _, nodes: f"level of {len(nodes):,} nodes"))
+    wrap(EncodedRows, "tally", begin(lambda *_: "tally of the leaves"))
+    wrap(EncodedRows, "distinct_rows", begin(lambda *_: "distinct rows"))
+    # Every value is taken to be 8 bytes.
+    wrap(DuckDb, "rows", metered(lambda rows: (len(rows), 8 * sum(map(len, rows)))))
+    wrap(DuckDb, "arrays", metered(lambda found: (len(found[0]), 8 * sum(map(len, found)))))
+    id3compile.learn(parquet_folder(arguments) / "*.parquet", database="duckdb")
+    print("| Step | Statements | kB sent | Rows back | kB back | Seconds |\n" + "|---" * 6 + "|")
+    for title, queries, sent, rows, back, seconds in steps:
+        cells = title, queries, f"{sent / 1e3:,.0f}", f"{rows:,}", f"{back / 1e3:,.0f}"
+        print(f"| {' | '.join(map(str, cells))} | {seconds:.1f} |")
+
+
+def fit_mllib(frame, depth, bins):
+    from pyspark.ml import Pipeline
+    from pyspark.ml.classification import DecisionTreeClassifier
+    from pyspark.ml.feature import StringIndexer, VectorAssembler
+
+    texts = [name for name, kind in frame.dtypes if kind == "string"]
+    inputs = [f"{name}_code" if name in texts else name for name in frame.drop("label").columns]
+    stages = [
+        StringIndexer(inputCols=texts, outputCols=[f"{name}_code" for name in texts]),
+        VectorAssembler(inputCols=inputs, outputCol="features"),
+        DecisionTreeClassifier(
+            labelCol="label_code", maxDepth=depth, maxBins=bins, impurity="entropy", seed=0
+        ),
+    ]
+    return Pipeline(stages=stages).fit(frame)
+
+
+def race(session, arguments):
+    """Both start from the same Parquet files. The first round warms the JVM and is not counted."""
+    frame, depth = session.read.parquet(str(parquet_folder(arguments))), arguments.depth
+    test = table(arguments, TEST_ROWS)
+
+    def judge_mllib(model):
+        scored = model.transform(session.createDataFrame(test.to_arrow()))
+        right = scored.where("prediction = label_code").count()
+        return right / len(test), (model.stages[-1].numNodes + 1) // 2
+
+    runners = {
+        "id3compile": lambda: id3compile.learn(frame, "label", max_depth=depth),
+        # The fewest bins that it accepts for 50 categories, and as many as ours.
+        "MLlib, 50 bins": lambda: fit_mllib(frame, depth, 50),
+        "MLlib, 255 bins": lambda: fit_mllib(frame, depth, 255),
+    }
+    times, models = {name: [] for name in runners}, {}
+    for _ in range(1 + arguments.repeats):
+        for name, run in runners.items():
+            started = time.perf_counter()
+            models[name] = run()
+            times[name].append(time.perf_counter() - started)
+    medians = {name: statistics.median(found[1:]) for name, found in times.items()}
+    print("| Learner | Seconds | Over ours | Test accuracy | Leaves |\n" + "|---" * 5 + "|")
+    for name, model in models.items():
+        ours = name == "id3compile"
+        right, leaves = (accuracy(model, test), len(model.rules)) if ours else judge_mllib(model)
+        ratio = medians[name] / medians["id3compile"]
+        print(f"| {name} | {medians[name]:.1f} | {ratio:.2f}x | {right:.2%} | {leaves} |")
+
+
+def spark(arguments):
+    from pyspark.sql import SparkSession
+
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    settings = {
+        "spark.master": "local[*]",
+        "spark.driver.memory": "8g",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    with SparkSession.builder.config(map=settings).getOrCreate() as session:
+        race(session, arguments)
+
+
+def parse_arguments(given=None):
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("job", choices=["large", "traffic", "spark"])
+    parser.add_argument("--rows", type=int, help="Default: 50 million for large, else a million.")
+    parser.add_argument("--rounded", action="store_true", help="Two decimals, so values repeat.")
+    parser.add_argument("--depth", type=int, default=8)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--tools",
+        type=Path,
+        default=Path(__file__).resolve().parents[2] / "shared" / "tools",
+        help="The folder with make_table.py.",
+    )
+    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "id3compile-rows"))
+    arguments = parser.parse_args(given)
+    arguments.rows = arguments.rows or (50 if arguments.job == "large" else 1) * PART_ROWS
+    return arguments
+
+
+if __name__ == "__main__":
+    arguments = parse_arguments()
+    {"large": large, "traffic": traffic, "spark": spark}[arguments.job](arguments)

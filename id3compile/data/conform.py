@@ -55,7 +55,7 @@ def _note_stray_rows(raw: RawTable) -> Iterator[str]:
         if len(empty):
             yield f"{raw.place(empty[0])}: an empty row, read as one whose values are all missing."
     if first.dtype == pl.String and TOTAL.fullmatch((first[-1] or "").strip()):
-        yield f"{raw.place(len(raw) - 1)}: this looks like a row of totals, but is read as a record."
+        yield f"{raw.place(len(raw) - 1)}: this looks like a row of totals, read as a record."
 
 
 class _Reader:

@@ -33,14 +33,14 @@ def read_csv(source: Source, options: ReadOptions) -> Iterator[RawTable]:
         size = min(max(BLOCK, _BLOCK_PER_COLUMN * layout.width), _LARGEST_BLOCK)
         block = reader.skip_header(block, layout)
         rest = reader.read_block(size)
-        if not rest:
-            yield reader.parse_by_record(block, layout)
-            return
-        block += rest
-        while block:
-            batch = reader.parse_at_once(block, layout)
-            yield reader.parse_by_record(block, layout) if batch is None else batch
-            block = reader.read_block(size)
+        batch = (
+            reader.parse(block + rest, layout) if rest else reader.parse_by_record(block, layout)
+        )
+        if layout.padded_names:
+            batch.notes.append("Column names are used without the spaces around them.")
+        yield batch
+        while rest and (rest := reader.read_block(size)):
+            yield reader.parse(rest, layout)
 
 
 class _Reader:
@@ -73,11 +73,11 @@ class _Reader:
         self.line += len(io.StringIO(block[: lines.tell()], newline="").readlines())
         return lines.read()
 
-    def parse_at_once(self, block: str, layout: Layout) -> RawTable | None:
+    def parse(self, block: str, layout: Layout) -> RawTable:
         from id3compile.data.csv_block import parse_block
 
         if not (parsed := parse_block(block, layout, self.line)):
-            return None
+            return self.parse_by_record(block, layout)
         frame, lines, self.line = parsed
         return RawTable(
             frame, self.source.origin, numbered("line", lines), layout.dialect.separator

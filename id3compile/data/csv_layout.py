@@ -47,6 +47,8 @@ class Layout(NamedTuple):
     header_line: int
     # Cells in a row: more than there are names if lines end in a separator.
     width: int
+    # Whether there were spaces around some name.
+    padded_names: bool
 
 
 def find_layout(start: str, origin: str, options: ReadOptions) -> Layout:
@@ -65,7 +67,9 @@ def find_layout(start: str, origin: str, options: ReadOptions) -> Layout:
     head = _head(lines, dialect, first_line)
     line, names = find_header(head, origin, "line", options.header_line)
     rows = [cells for number, cells in head if number > line and reach(cells)]
-    return Layout(dialect, names, line, max(len(names), len(rows[0]) if rows else 0))
+    width = max(len(names), len(rows[0]) if rows else 0)
+    written = _head(lines[line - first_line :], Dialect(separator, False))[0][1]
+    return Layout(dialect, names, line, width, any(name != name.strip() for name in written))
 
 
 def _head(lines: list[str], dialect: Dialect, first_line: int = 1) -> list[Record]:

@@ -21,6 +21,8 @@ def reach(cells: Sequence[str]) -> int:
 def find_header(head: Sequence[Record], origin: str, noun: str, asked: int | None) -> Record:
     """Where the header is, and its names. A title above it is named, never skipped on a guess."""
     filled = [(line, cells) for line, cells in head if line >= (asked or 0) and reach(cells)]
+    if not filled and asked:
+        raise DataError(f"{origin} has no column names at or after {noun} {asked}.")
     if not filled:
         raise DataError(f"{origin} is empty. It needs a {noun} of column names, then rows.")
     line, cells = filled[0]

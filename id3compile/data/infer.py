@@ -1,10 +1,10 @@
-"""Give a column its type, judging by all of its distinct cells."""
+"""Give a column its type, and its cells their values."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from id3compile.data import spellings as spelled
 from id3compile.data.cells import Cells, Numbers, Texts
+from id3compile.data.kinds import Filled, are_mostly_words, choose_kind, few_that_make_it_text
 from id3compile.data.names import declared_kind
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Kind, Value
@@ -21,9 +22,6 @@ from id3compile.options.reading import TableOptions
 
 if TYPE_CHECKING:
     import polars as pl
-
-# Up to this many distinct values, numbers mixed with words may be a list, as in 2, 3, 4, 5more.
-SHORT_LIST = 20
 
 
 class TypedColumn(NamedTuple):
@@ -48,62 +46,28 @@ class Typist:
         kind = declared_kind(name, self.options)
         if isinstance(cells, Numbers):
             return self._from_numbers(name, cells)
-        if kind == "text" or (kind is None and _mostly_words(cells.texts)):
+        if kind == "text" or (kind is None and are_mostly_words(cells.texts)):
             return self._text(name, cells)
-        # The cells that are not blank, and what they say without their padding.
         blank = spelled.BLANK_WORDS.union(self.options.missing)
         filled = {
             text: bare
             for text in cells.texts
             if (bare := text.strip()) not in blank and bare.lower() not in spelled.BLANK_WORDS
         }
-        match kind or self._choose_kind(name, cells, filled):
+        categorical = name in self.options.categorical
+        match kind or choose_kind(cells, filled, categorical):
             case "number":
                 return self._numbers(name, cells, filled)
             case "date":
                 return self._dates(name, cells, filled)
             case "boolean":
                 return self._booleans(name, cells, filled)
+        if not categorical and (few := few_that_make_it_text(filled)):
+            self.notes.append(
+                f"Column {name!r} is text, and its numbers have no order, because it holds "
+                f"{min(few)!r}. See --missing, --number and --text."
+            )
         return self._text(name, cells)
-
-    def _choose_kind(self, name: str, cells: Texts, filled: dict[str, str]) -> Kind:
-        """A kind that some cells do not fit is chosen where they look like mistakes."""
-        if not filled:
-            return "text"
-        if all(bare.lower() in spelled.TRUTHS for bare in filled.values()):
-            return "boolean"
-        if not any(map(spelled.NUMBER_OR_DATE.match, filled)):
-            return "text"
-        numbers = [text for text, bare in filled.items() if spelled.NUMBER.fullmatch(bare)]
-        if any(map(_is_code, numbers)):
-            return "text"
-        if len(numbers) == len(filled):
-            return "number"
-        if name in self.options.categorical:
-            return "text"
-        words = filled.keys() - numbers
-        dates = [text for text in words if spelled.read_date(filled[text])]
-        if len(dates) == len(filled) or (
-            dates and _are_strays(filled.keys() - dates, dates, cells)
-        ):
-            return "date"
-        self._refuse_notation(name, cells, words.difference(dates), len(numbers) + len(dates))
-        if len(numbers) <= SHORT_LIST and all(spelled.BAND.fullmatch(filled[w]) for w in words):
-            return "text"
-        return "number" if _are_strays(words, numbers, cells) else "text"
-
-    def _refuse_notation(self, name: str, cells: Texts, words: set[str], readable: int) -> None:
-        """Numbers and dates that generated code could not read must not become categories."""
-        allowed_others = (len(words) + readable) // 5
-        odd = {}
-        for seen, text in enumerate(words, 1):
-            if found := spelled.notation(text):
-                odd[text] = found
-            elif seen - len(odd) > allowed_others:
-                return
-        # A few such as `5%` and `10%` are as good as any other categories.
-        if len(odd) + readable > SHORT_LIST // 2 or set(odd.values()) != {spelled.DECORATED}:
-            self._refuse(name, cells, odd, "number")
 
     def _refuse(self, name: str, cells: Texts, unreadable: Iterable[str], kind: Kind) -> None:
         if unreadable := list(unreadable):
@@ -124,7 +88,7 @@ class Typist:
         missing = {"", *self.options.missing}
         return _categories(name, "text", cells, [None if t in missing else t for t in bare])
 
-    def _numbers(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+    def _numbers(self, name: str, cells: Texts, filled: Filled) -> TypedColumn:
         unreadable = (text for text, bare in filled.items() if not spelled.NUMBER.fullmatch(bare))
         self._refuse(name, cells, unreadable, "number")
         doubtful = spelled.grouped_by_points(filled.values(), self.separator)
@@ -135,7 +99,7 @@ class Typist:
         blanks = [text for text in cells.texts if text not in filled]
         return self._from_numbers(name, Numbers(cells.spread(np.array(values)), blanks))
 
-    def _dates(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+    def _dates(self, name: str, cells: Texts, filled: Filled) -> TypedColumn:
         days = {text: spelled.read_date(bare) for text, bare in filled.items()}
         self._refuse(name, cells, (text for text, day in days.items() if not day), "date")
         values = cells.spread(np.array([days.get(text, math.nan) for text in cells.texts], float))
@@ -143,7 +107,7 @@ class Typist:
         has_times = any(re.search(spelled.TIME_OF_DAY, bare) for bare in filled.values())
         return self._from_numbers(name, Numbers(values, blanks, True, has_times))
 
-    def _booleans(self, name: str, cells: Texts, filled: dict[str, str]) -> TypedColumn:
+    def _booleans(self, name: str, cells: Texts, filled: Filled) -> TypedColumn:
         truths = {text: spelled.LOOSE_TRUTHS.get(bare.lower()) for text, bare in filled.items()}
         self._refuse(name, cells, (text for text in truths if truths[text] is None), "boolean")
         return _categories(name, "boolean", cells, list(map(truths.get, cells.texts)))
@@ -186,36 +150,6 @@ def describe_column(
 
     cells = gather_groups(name, distinct, counts, options, origin)
     return Typist(options, lambda _: origin).type_column(name, cells).column
-
-
-def _mostly_words(texts: list[str]) -> bool:
-    """It spares a column of names or identifiers the closer look that would find the same."""
-    return len(texts) > 1000 and 2 * len([*filter(spelled.NUMBER_OR_DATE.match, texts)]) < len(
-        texts
-    )
-
-
-def _is_code(number: str) -> bool:
-    """As floats, `007` would equal `7`, and neighbours past 2^53 each other."""
-    if re.match(spelled.ZERO_PADDED, number):
-        return True
-    return (
-        len(number) > 15 and number.strip().lstrip("+-").isdigit() and abs(float(number)) >= 2**53
-    )
-
-
-def _are_strays(words: Collection[str], readable: Collection[str], cells: Texts) -> bool:
-    """Whether a few words are out of place among numbers or dates, or the column is a mixture."""
-    if len(readable) > SHORT_LIST and 10 * len(words) <= len(readable):
-        return True
-    counts = cells.counts()
-    strays, others = sum(counts[text] for text in words), sum(counts[text] for text in readable)
-    if len(readable) > SHORT_LIST:
-        return 9 * strays < others and len(words) < len(readable)
-    # In a short list a word is a member, unless it is far rarer than the numbers are.
-    if len(words) == strays == 1 and len(readable) >= 5:
-        return True
-    return len(words) <= 2 and strays <= 2 and 10 * strays < others
 
 
 def _are_bits(values: NDArray[np.float64]) -> bool:

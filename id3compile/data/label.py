@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from id3compile.data.cells import Cells, Texts
-from id3compile.data.infer import SHORT_LIST, TypedColumn, Typist
+from id3compile.data.infer import TypedColumn, Typist
+from id3compile.data.kinds import SHORT_LIST
 from id3compile.data.limits import MOST_CLASSES
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Kind, Label

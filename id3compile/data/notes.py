@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from id3compile.data.infer import SHORT_LIST, TypedColumn
+from id3compile.data.infer import TypedColumn
+from id3compile.data.kinds import SHORT_LIST
 from id3compile.data.limits import MOST_CATEGORIES
 from id3compile.data.names import folded
 from id3compile.data.spellings import BLANK_WORDS, NUMBER

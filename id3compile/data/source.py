@@ -30,6 +30,8 @@ class Source:
                 file: Any
                 if self._held is None:
                     piped = self.path == STANDARD_INPUT
+                    if piped and sys.stdin is None:
+                        raise OSError("it is closed")
                     file = sys.stdin.buffer if piped else stack.enter_context(self.path.open("rb"))
                     if self.reopenable and (piped or not file.seekable()):
                         self._held = file.read()

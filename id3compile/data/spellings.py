@@ -101,6 +101,8 @@ def explain(text: str, kind: str) -> str:
     """The end of a sentence on a cell that is no number, date or boolean, and the fix."""
     if found := notation(text):
         return f"{text!r} looks like {found[1]}. {found[2]}"
+    if text.strip() == "*":
+        return "'*' is not a wildcard. Write a row for each value that it stands for"
     wanted = {"number": "a number", "date": "a YYYY-MM-DD date"}.get(kind, "true or false")
     return f"{text[:60]!r} is not {wanted}. Correct it, use --missing if it means blank"
 

@@ -33,7 +33,10 @@ def refuse_missing_header(label: TypedColumn, inputs: Iterable[TypedColumn], ori
             return bool(re.fullmatch(r"[-+.\deE: T]*\d", name))
         return name.lower() in (str(value).lower() for value in column.column.categories)
 
-    if is_own_value(label) and (inputs := list(inputs)) and all(map(is_own_value, inputs)):
+    columns = [label, *inputs]
+    # pandas numbers the columns of a frame that has no names.
+    are_numbered = {c.column.name for c in columns} == set(map(str, range(len(columns))))
+    if len(columns) > 1 and not are_numbered and all(map(is_own_value, columns)):
         raise DataError(f"{origin} starts with data, not a header. Add a line of column names.")
 
 

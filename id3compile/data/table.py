@@ -1,28 +1,25 @@
 """The typed table that the learner reads."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from id3compile import progress
 from id3compile.data import notes, stray_rows
-from id3compile.data.cells import Cells, Texts
+from id3compile.data.cells import Cells
+from id3compile.data.columns import read_columns
 from id3compile.data.infer import TypedColumn, Typist
 from id3compile.data.label import type_label
 from id3compile.data.names import KINDS, ignored_columns, resolve_names
 from id3compile.data.raw import Locate, RawTable
-from id3compile.data.reading import Batches, join_locators, repeatable_batches
+from id3compile.data.reading import repeatable_batches
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Label
 from id3compile.options.reading import TableOptions
-
-# Up to this many cells, plain Python is done before polars would have been imported.
-_SMALL_TABLE = 200_000
 
 
 @dataclass
@@ -59,19 +56,18 @@ def read_table(data: Any, options: TableOptions) -> Table:
     origin, names = first.origin, first.names
     if not names:
         raise DataError(f"{origin} has no rows to learn from.")
+    if len(names) == 1 and isinstance(first.cells, dict) and re.search(r"\W", names[0]):
+        raise DataError(
+            f"{origin} has only the column {names[0][:60]!r}. If that is several, say what "
+            "stands between them with --separator."
+        )
     options = _with_stored_categories(first, resolve_names(names, options, origin))
     ignored = ignored_columns(names, options)
     kept = [name for name in names if name not in ignored]
-    for name in kept:
-        first.check_flat(name)
-    columns, locate = _gather(first, rest, batches, kept, options)
+    columns, locate = read_columns(first, rest, batches, kept, options)
     table = _type_table(columns, locate, first, options)
     table.ignored = ignored
     return table
-
-
-def make_table(raw: RawTable, options: TableOptions) -> Table:
-    return read_table(raw, options)
 
 
 def declarations(columns: Iterable[Column]) -> dict[str, tuple[str, ...]]:
@@ -95,38 +91,6 @@ def _with_stored_categories(raw: RawTable, options: TableOptions) -> TableOption
     ]
     unordered = set(stored).difference(options.number, options.date, [options.label])
     return msgspec.structs.replace(options, categorical=(*options.categorical, *unordered))
-
-
-def _gather(
-    first: RawTable,
-    rest: Iterator[RawTable],
-    batches: Batches,
-    names: Sequence[str],
-    options: TableOptions,
-) -> tuple[dict[str, Cells], Locate]:
-    if isinstance(first.cells, dict) and len(first) * len(names) <= _SMALL_TABLE:
-        if (second := next(rest, None)) is None:
-            if not len(first):
-                raise DataError(f"{first.origin} has no rows to learn from.")
-            return {name: Texts.of(first.cells[name]) for name in names}, first.locate
-        rest = chain([second], rest)
-    from id3compile.data.gather import gather
-
-    parts: list[tuple[int, Locate]] = []
-
-    def noted(advance: Callable[[int], object]) -> Iterator[RawTable]:
-        for batch in chain([first], rest):
-            parts.append((len(batch), batch.locate))
-            advance(len(batch))
-            yield batch
-
-    with progress.task("Reading", None) as advance:
-        columns = gather(noted(advance), names, options)
-        if not any(length for length, _ in parts):
-            raise DataError(f"{first.origin} has no rows to learn from.")
-        if again := [name for name, cells in columns.items() if cells is None]:
-            columns |= gather(batches(), again, options, as_texts=True)
-    return {name: cells for name, cells in columns.items() if cells}, join_locators(parts)
 
 
 def _type_table(

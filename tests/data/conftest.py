@@ -22,4 +22,4 @@ def either_size(request, monkeypatch):
         monkeypatch.setattr(csv_file, "_BLOCK_PER_COLUMN", 1)
         monkeypatch.setattr(gather, "_LARGE_DICTIONARY", 4)
         monkeypatch.setattr(gather, "_CELLS_WORTH_A_THREAD", 1)
-        monkeypatch.setattr("id3compile.data.table._SMALL_TABLE", 0)
+        monkeypatch.setattr("id3compile.data.columns._SMALL_TABLE", 0)

@@ -72,6 +72,7 @@ def test_options(content, options, write, either_size):
     [
         ("", "is empty"),
         (LINES[0], "no rows"),
+        (WEATHER.replace(",", " "), "--separator"),
         ("Weather report\n\n" + WEATHER, "--header-line 3"),
         ("Weather report,,,,\n" + WEATHER, "line 1: 'Weather report' looks like a title"),
         (WEATHER + "rainy,1,2\n", "line 16: 3 cells"),

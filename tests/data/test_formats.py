@@ -115,6 +115,10 @@ def test_timestamps_as_categories_match_the_records_that_they_came_from():
     assert [model.predict(record) for record in frame.to_dicts()] == ["a", "b"]
 
 
+def test_numbered_columns_are_not_taken_for_data():
+    assert table(pd.DataFrame([[0.5, 0], [2.5, 1]])).label == "1"
+
+
 def test_a_named_index_is_pointed_out():
     frame = pd.DataFrame({"k": ["p", "q"], "x": [5, 6], "y": ["a", "b"]}).set_index("k")
     assert "reset_index" in table(frame).notes[0]

@@ -125,6 +125,12 @@ def test_labels_keep_their_type(cells, classes, write, either_size):
     [
         ("x,y\nRed,a\nred,b\n", "'Red' and 'red' in 'x'"),
         ("x,y\n1,Yes\n2,yes\n", "'Yes' and 'yes' in 'y'"),
+        (
+            column_file([*"1234-"] * 3),
+            "is text, and its numbers have no order, because it holds '-'",
+        ),
+        (column_file([*MANY, "012"]), "because it holds '012'"),
+        ("x, y\n1,a\n", "without the spaces"),
         ("x,y\n*,a\nred,b\n", "not a wildcard"),
         ("x,code,y\n1,7,a\n2,9,b\n3,7,a\n4,9,b\n", "'code' copies the label"),
         ("x,y\n" + "".join(f"a,{n * 7}\n" for n in range(30)), "looks like a measurement"),

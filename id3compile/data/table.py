@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import Any
 
 import msgspec
@@ -56,7 +57,7 @@ def read_table(data: Any, options: TableOptions) -> Table:
     origin, names = first.origin, first.names
     if not names:
         raise DataError(f"{origin} has no rows to learn from.")
-    if len(names) == 1 and isinstance(first.cells, dict) and re.search(r"\W", names[0]):
+    if len(names) == 1 and isinstance(data, str | PathLike) and re.search(r"\W", names[0]):
         raise DataError(
             f"{origin} has only the column {names[0][:60]!r}. If that is several, say what "
             "stands between them with --separator."

@@ -13,9 +13,7 @@ from id3compile.options import Method
 TEXTBOOK_ROWS = 20
 # A pattern is no accident if chance would give it less than once in e**5 (148) tables.
 NO_ACCIDENT = 5
-# Exceptions may number this share of the rows outside the largest class.
-EXCEPTIONS = 0.02
-# A column of numbers with more values than this holds measurements.
+# A column of numbers with more values than this holds measurements, where noise is likelier.
 FEW_VALUES = 20
 
 _NOISY: tuple[Method, str] = "pruned", "the rows look noisy"
@@ -73,19 +71,18 @@ def _would_repeat(draft: Draft, varied: list[Profile], rows: int) -> bool:
 
 def _most_misses(source: Source) -> float:
     """What a pruned tree may miss in a table with no noise. Noise outgrows this."""
-    return min(
-        0.25 * _minority(source), 5 * math.sqrt(source.class_counts.sum() / source.row_weight)
-    )
+    rows = float(source.class_counts.sum() / source.row_weight)
+    return min(_minority(source) / 4, 2 + rows / 50, 5 * math.sqrt(rows))
 
 
 def _has_few_exceptions(source: Source, varied: list[Profile], pruned: Draft, exact: Draft) -> bool:
-    """Each noisy row needs a leaf to itself, whereas a rare rule tends to cover several rows."""
+    """A noisy row tends to need a leaf to itself, whereas a rare rule covers several rows."""
     leaf_rows = np.array(exact.counts)[exact.leaves()].sum(axis=1) / source.row_weight
-    exceptions = min(float(np.sum(leaf_rows <= 1)), _missed(pruned) / source.row_weight)
-    if any(p.column.ordered and p.distinct > FEW_VALUES for p in varied):
-        # Measurements are taken for noisy until there are enough to show otherwise.
-        exceptions += 3
-    return bool(exceptions <= min(EXCEPTIONS * _minority(source), math.sqrt(source.rows)))
+    lonely, missed = float(np.sum(leaf_rows <= 1)), _missed(pruned) / source.row_weight
+    allowed = min(0.005 * source.rows, 5 + math.sqrt(source.rows) / 20)
+    if not any(p.column.ordered and p.distinct > FEW_VALUES for p in varied):
+        allowed = max(allowed, min(0.02 * _minority(source), math.sqrt(source.rows)))
+    return min(lonely, missed) <= allowed or lonely + 2 <= missed / 3
 
 
 def _minority(source: Source) -> float:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from id3compile.learner.chance import uniform
+from id3compile.learner.chance import Chance
 from id3compile.learner.draft import Draft, Question
 from id3compile.learner.features import bin_offsets
 from id3compile.learner.routing import Routes
@@ -89,8 +89,7 @@ def _probes(bin_rows: list[Floats], used: Ints) -> NDArray[np.int32]:
     """Made-up rows, shaped (features, probes): each column's bins as common as in the table."""
     probes = np.zeros((len(bin_rows), PROBES), np.int32)
     for feature in used:
-        tops = bin_rows[feature].cumsum()
-        probes[feature] = tops.searchsorted(uniform(int(feature), PROBES) * tops[-1], "right")
+        probes[feature] = Chance(int(feature)).weighted(bin_rows[feature], PROBES)
     return probes
 
 

@@ -59,7 +59,7 @@ def _choose(
     if cells.owner[0] == 0:
         draft.bin_rows[cells.key] = cells.counts.sum(axis=0)
     chosen = chooser.choose(cells)
-    return chosen, hidden_cuts(cells, chooser.bins, list(chosen))
+    return chosen, hidden_cuts(cells, chooser.bins, chosen)
 
 
 def _check_counts(draft: Draft, questions: dict[int, Question]) -> None:

@@ -45,7 +45,7 @@ def hoisted(draft: Draft, most_depth: int | None) -> Draft:
     splits = np.array([node for node in draft.children if probed[node]])
     routes = Routes(draft, splits.tolist())
     bin_rows = np.split(draft.bin_rows, bin_offsets(draft.features)[1:-1])
-    probes = _probes(bin_rows, np.unique(routes.feature[splits]))
+    probes = _probes(bin_rows, set(routes.feature[splits].tolist()))
     flips = _flips(draft, routes, probes)
     two_way = splits[[len(draft.children[node]) == 2 for node in splits]]
     if not len(two_way):
@@ -85,11 +85,11 @@ def hoisted(draft: Draft, most_depth: int | None) -> Draft:
     return top
 
 
-def _probes(bin_rows: list[Floats], used: Ints) -> NDArray[np.int32]:
+def _probes(bin_rows: list[Floats], used: set[int]) -> NDArray[np.int32]:
     """Made-up rows, shaped (features, probes): each column's bins as common as in the table."""
     probes = np.zeros((len(bin_rows), PROBES), np.int32)
     for feature in used:
-        probes[feature] = Chance(int(feature)).weighted(bin_rows[feature], PROBES)
+        probes[feature] = Chance(feature).weighted(bin_rows[feature], PROBES)
     return probes
 
 
@@ -114,7 +114,7 @@ def _likeness(
 ) -> NDArray[np.int16]:
     """How nearly each candidate could stand in for each split. Shaped (nodes, candidates)."""
     likeness = np.zeros((len(draft.counts), len(candidates)), np.int16)
-    for feature in np.unique(routes.feature[candidates]):
+    for feature in set(routes.feature[candidates].tolist()):
         places = np.flatnonzero(routes.feature[candidates] == feature)
         nodes = splits[routes.feature[splits] == feature]
         signed_rows = np.array([_sides(draft, routes, node) for node in nodes]) * bin_rows[feature]

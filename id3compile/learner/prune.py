@@ -15,6 +15,9 @@ PESSIMISM = 0.674
 # What a leaf must save, in standard deviations of the errors at an average leaf.
 LEAF_CHARGE = 0.75
 
+# Bounds the memory that combining two large subtrees takes.
+_DP_ROWS = 256
+
 
 def pessimistic_errors(counts: Floats, weighting: Weighting) -> Floats:
     """The upper end of the Wilson interval, with a continuity correction, as in C4.5."""
@@ -71,10 +74,11 @@ def best_splits_within(draft: Draft, leaf_costs: Floats, most: int) -> Collectio
 def _combine(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
     """For each total of leaves, the least cost of two parts, and the second part's share."""
     short, long = (second, first) if len(second) < len(first) else (first, second)
-    best = np.full(min(len(first) + len(second) - 1, most + 1), np.inf)
-    share = np.zeros(len(best), np.intp)
-    for leaves in np.flatnonzero(short < np.inf):
-        trial = long[: len(best) - leaves] + short[leaves]
-        better = np.flatnonzero(trial < best[leaves : leaves + len(trial)])
-        best[better + leaves], share[better + leaves] = trial[better], leaves
-    return best, share if short is second else np.arange(len(best)) - share
+    totals = np.arange(min(len(first) + len(second) - 1, most + 1))
+    # A place before the start of `long` wraps round into the padding.
+    padded = np.concatenate([long, np.full(len(short), np.inf)])
+    picks = np.empty_like(totals)
+    for start in range(0, len(totals), _DP_ROWS):
+        trials = padded[totals[start : start + _DP_ROWS, None] - np.arange(len(short))] + short
+        picks[start : start + _DP_ROWS] = trials.argmin(axis=1)
+    return padded[totals - picks] + short[picks], picks if short is second else totals - picks

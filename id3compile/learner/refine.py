@@ -1,6 +1,7 @@
 """Turn cuts between bins into thresholds, looking at single values where a bin holds several."""
 
 import math
+from collections.abc import Container
 
 import numpy as np
 
@@ -15,12 +16,12 @@ from id3compile.learner.thresholds import short_threshold
 NodeCut = tuple[int, BinnedCut]
 
 
-def hidden_cuts(cells: Cells, bins: Bins, answered: list[int]) -> list[NodeCut]:
+def hidden_cuts(cells: Cells, bins: Bins, answered: Container[int]) -> list[NodeCut]:
     """For nodes with no split, the features whose values all share one coarse bin."""
     if not bins.coarse.any():
         return []
     owners = Runs(cells.owner)
-    is_open = owners.spread(~np.isin(cells.owner[owners.starts], answered))
+    is_open = owners.spread(np.array([n not in answered for n in cells.owner[owners.starts].tolist()]))
     open_cells = np.flatnonzero(is_open & bins.ordered.take(cells.key))
     if not len(open_cells):
         return []

@@ -138,7 +138,9 @@ def _pair(accuracy, leaves):
 if __name__ == "__main__":
     sections = {section.__name__: section for section in (tables, limits, jobs, rules)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("shared", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument(
+        "shared", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared"
+    )
     parser.add_argument("--only", choices=sections)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

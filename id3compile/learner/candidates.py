@@ -139,13 +139,13 @@ def two_groups(found: Histograms, min_leaf: float) -> Candidates:
     """Categories, missing among them, ordered by a class's share and cut in two."""
     runs = found.runs
     totals, rows = runs.spread(found.totals), found.counts.sum(axis=0)
-    places, run_of = np.arange(len(rows)), runs.spread(np.arange(len(runs.sizes)))
+    places = np.arange(len(rows))
     largest = np.argsort(-found.totals, axis=0, kind="stable")
     remaining = np.full(len(runs.sizes), np.inf)
     low_counts = np.zeros_like(found.totals)
     is_low = np.zeros(len(rows), bool)
     for classes in largest[: ORDERINGS if len(largest) > 2 else 1]:
-        order = np.lexsort((found.counts[runs.spread(classes), places] / rows, run_of))
+        order = runs.order_by(found.counts[runs.spread(classes), places] / rows)
         low = runs.running_sums(found.counts.take(order, axis=1))
         scores = remaining_information(low, totals, min_leaf)
         best = runs.best(-scores, TOLERANCE * found.rows)

@@ -7,30 +7,33 @@ import numpy as np
 
 from id3compile.learner import candidates
 from id3compile.learner.candidates import BinnedCut, Bins, Candidates, Histograms
-from id3compile.learner.draft import Question
+from id3compile.learner.draft import Draft, Question
 from id3compile.learner.information import TOLERANCE, Runs
-from id3compile.learner.source import Cells, Floats, Source
+from id3compile.learner.source import Cells, Floats
 from id3compile.options import Options
 
 # Added to the split information, per row, so that slivers do not win on the gain ratio.
 RATIO_DAMPING = 0.2
 
+# The bits that a random split gains for each further class at its node (Miller and Madow).
+CHANCE_GAIN = 1 / (2 * math.log(2))
+
 
 class Chooser:
-    def __init__(self, bins: Bins, options: Options, source: Source) -> None:
-        self.bins, self.method, self.row_weight = bins, options.method, source.row_weight
+    def __init__(self, draft: Draft, options: Options, row_weight: float) -> None:
+        self.bins, self.method, self.row_weight = Bins(draft.features), options.method, row_weight
         # In the source's counts. By default any row can have a leaf, however light it is.
         self.min_leaf = options.min_leaf * self.row_weight if options.min_leaf > 1 else 1
         # Without the charge for a large table, it grows far more nodes, only to prune them.
-        thousands = source.class_counts.sum() / self.row_weight / 1000
-        self.flat_charge = math.log2(max(len(bins.features), 1)) / 2 + math.log2(max(thousands, 1))
+        thousands = draft.counts[0].sum() / row_weight / 1000
+        self.flat_charge = math.log2(max(len(draft.features), 1)) / 2 + math.log2(max(thousands, 1))
 
     def charge(self, freedom: Floats) -> Floats:
         """What a split must gain, in bits, to be worth having been searched for."""
         return (freedom + self.flat_charge) * self.row_weight
 
-    def candidates(self, cells: Cells) -> Iterator[tuple[Candidates, Floats]]:
-        """Each kind of split that the method allows, with the rows at each one's node."""
+    def candidates(self, cells: Cells) -> Iterator[tuple[Candidates, Histograms]]:
+        """Each kind of split that the method allows, with the cells that it came from."""
         ordered = self.bins.ordered.take(cells.key)
         if self.method == "id3":
             ordered &= ~self.bins.fixed.take(cells.key)
@@ -42,19 +45,21 @@ class Chooser:
         for chosen, searches in ((ordered, [candidates.cuts]), (~ordered, kinds)):
             if chosen.any():
                 found = Histograms(cells, chosen, self.bins)
-                yield from ((search(found, self.min_leaf), found.rows) for search in searches)
+                yield from ((search(found, self.min_leaf), found) for search in searches)
 
     def choose(self, cells: Cells) -> dict[int, Question | BinnedCut]:
         """A split for each node of the batch that should have one."""
-        kinds, node_rows = zip(*self.candidates(cells), strict=True)
+        kinds, histograms = zip(*self.candidates(cells), strict=True)
         node, feature, gain, split_information, freedom = (
             np.concatenate([kind[field] for kind in kinds]) for field in range(5)
         )
         order = np.lexsort((feature, node))
-        rows = np.concatenate(node_rows)[order]
+        rows = np.concatenate([found.rows for found in histograms])[order]
         nodes = Runs(node[order])
         gain = gain[order] / rows
         if self.method == "pruned":
+            classes = np.concatenate([np.count_nonzero(h.totals, axis=0) for h in histograms])
+            freedom += CHANCE_GAIN * np.maximum(classes - 2, 0)
             gain -= self.charge(freedom[order]) / rows
             gain[gain <= TOLERANCE] = -np.inf
         if self.method == "id3":

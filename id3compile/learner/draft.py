@@ -101,6 +101,7 @@ class Draft:
             counts[self.parents[node]] += counts[node]
         rows = counts.sum(axis=1).tolist()
         fresh = self.stump()
+        fresh.counts = [counts[0]]
         pairs = [(0, 0)]
         for old, new in pairs:
             children = self.children.get(old, range(0))

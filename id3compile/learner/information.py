@@ -44,6 +44,17 @@ class Runs:
         sums -= self.spread(sums[..., self.starts] - counts[..., self.starts])
         return sums
 
+    def order_by(self, shares: Floats) -> Ints:
+        """The places of each run, by share (to a millionth) and then by place.
+
+        One sort of packed integers is several times faster than `lexsort`.
+        """
+        starts, bits = self.spread(self.starts), int(self.sizes.max()).bit_length()
+        keys = self.spread(np.arange(len(self.starts)) << 21) + (shares * 2**20).astype(np.intp)
+        keys = (keys << bits) + np.arange(len(shares)) - starts
+        order: Ints = starts + (np.sort(keys) & ((1 << bits) - 1))
+        return order
+
     def best(self, scores: Floats, tolerance: Floats | float) -> Ints:
         """In each run, the first place whose score ties with the highest."""
         bar = np.maximum.reduceat(scores, self.starts) - tolerance

@@ -133,7 +133,11 @@ def _survey(typed: TypedColumn) -> tuple[Profile, Feature]:
     ranked = ranked[: ranked.searchsorted(np.nan)]
     is_last = np.append(ranked[1:] != ranked[:-1], True)[: len(ranked)]
     distinct = int(np.count_nonzero(is_last))
-    highs = ranked[is_last] if distinct <= MOST_BINS else np.array(sorted(set(ranked[bin_ranks(len(ranked))].tolist())))
+    highs = (
+        ranked[is_last]
+        if distinct <= MOST_BINS
+        else np.array(sorted(set(ranked[bin_ranks(len(ranked))].tolist())))
+    )
     lows = ranked[np.append(0, ranked.searchsorted(highs, "right"))[:-1]]
     span = 0
     if column.kind == "number" and distinct and np.isfinite(ranked[[0, -1]]).all():

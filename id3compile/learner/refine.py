@@ -21,7 +21,9 @@ def hidden_cuts(cells: Cells, bins: Bins, answered: Container[int]) -> list[Node
     if not bins.coarse.any():
         return []
     owners = Runs(cells.owner)
-    is_open = owners.spread(np.array([n not in answered for n in cells.owner[owners.starts].tolist()]))
+    is_open = owners.spread(
+        np.array([n not in answered for n in cells.owner[owners.starts].tolist()])
+    )
     open_cells = np.flatnonzero(is_open & bins.ordered.take(cells.key))
     if not len(open_cells):
         return []

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3compile.learner.candidates import Bins
+from id3compile.errors import Id3Error
 from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft
 from id3compile.learner.grow import grow
 from id3compile.learner.hoist import hoisted
 from id3compile.learner.information import information
+from id3compile.learner.memory import EncodedTable
 from id3compile.learner.prune import (
     best_splits_within,
     leaf_charge,
@@ -17,6 +18,7 @@ from id3compile.learner.prune import (
     pessimistic_errors,
 )
 from id3compile.learner.source import Encoded, Floats, Source
+from id3compile.learner.teaching import make_lesson
 from id3compile.learner.weighting import Weighting, asked_weighting, balanced_weighting
 from id3compile.options import Options
 
@@ -29,6 +31,10 @@ LARGE_TABLE = 5_000_000
 MOST_ROUNDS = 6
 # The classes outside the largest are rare if they hold at most this share of the rows.
 RARE = 0.15
+MOST_ROWS_TAUGHT = 50_000
+POOR_TEACHER = 1.35
+TAUGHT_CONFIDENCE = 3
+TAUGHT_CHARGE = 1.0, 0.2
 
 
 class Found(NamedTuple):
@@ -40,14 +46,20 @@ class Found(NamedTuple):
 class Search:
     def __init__(self, source: Source, encoded: Encoded, options: Options) -> None:
         self.source, self.encoded, self.options = source, encoded, options
+        if options.effort == "high" and not isinstance(encoded, EncodedTable):
+            raise Id3Error(
+                "--effort high needs the rows in memory, and these stay in a database. "
+                "Leave it out, or export the rows to a file."
+            )
         self.weighting = asked_weighting(source, options)
-        self.chooser = Chooser(Bins(encoded.features), options, source)
+        self.stump = Draft(encoded.features, source.class_counts)
+        self.chooser = Chooser(self.stump, options, source.row_weight)
         self.is_large = source.rows * len(encoded.features) > LARGE_TABLE
         # What a leaf costs, in errors.
         self.charge = 0.0
 
     def run(self) -> Found:
-        grown = self.grown(Draft(self.encoded.features, self.source.class_counts))
+        grown = self.grown(self.stump.stump())
         if self.options.method == "pruned":
             self.charge = leaf_charge(grown, self.weighting)
         best = self.pruned(grown)
@@ -59,8 +71,10 @@ class Search:
             rival = self.pruned(grown := self.grown(top))
             if self.cost(rival) >= self.cost(best):
                 break
-            best = rival
-        return Found(best)
+            best, was = rival, self.cost(best)
+            if self.options.effort == "normal" and self.cost(best)[0] > 0.99 * was[0] > 0:
+                break
+        return Found(self._taught(best) if self._may_be_taught() else best)
 
     def grown(self, draft: Draft) -> Draft:
         most = self.options.max_leaves
@@ -105,6 +119,29 @@ class Search:
             return draft.keeping(best_splits_within(draft, costs, most))
         return draft
 
+    def _may_be_taught(self) -> bool:
+        """A forest's votes say nothing of rare classes, and many rows need no teacher."""
+        options, small = self.options, self.source.rows <= MOST_ROWS_TAUGHT and not self.is_large
+        suited = options.method == "pruned" and not options.class_weight
+        return options.effort == "high" and suited and small and bool(self.encoded.features)
+
+    def _taught(self, untaught: Draft) -> Draft:
+        assert isinstance(self.encoded, EncodedTable)
+        lesson = make_lesson(self.encoded, len(self.source.classes))
+        rows = self.weighting.votes(self.source.class_counts).sum()
+        if lesson.error_rate * rows > POOR_TEACHER * self.cost(untaught)[0]:
+            return untaught
+        row_weight = lesson.class_counts.sum() / rows
+        draft = Draft(self.encoded.features, lesson.class_counts)
+        chooser = Chooser(draft, self.options, row_weight / TAUGHT_CONFIDENCE)
+        grow(draft, lesson.table, chooser, self.options.max_depth, None)
+        in_rows = self.weighting._replace(row_weight=row_weight)
+        charge = TAUGHT_CHARGE[0] * self.charge + TAUGHT_CHARGE[1]
+        draft = draft.keeping(paying_splits(draft, in_rows.errors(np.array(draft.counts)) + charge))
+        draft = self._within_limit(draft, in_rows.errors(np.array(draft.counts)))
+        draft = draft.recounted(self.encoded.tally(draft), self.chooser.min_leaf)
+        return draft.keeping(paying_splits(draft, self.weighting.errors(np.array(draft.counts))))
+
     def _rounds(self) -> int:
         options = self.options
         if options.method == "id3" or options.effort == "low":
@@ -122,7 +159,7 @@ class Search:
             return None
         top = top.recounted(self.encoded.tally(top), self.chooser.min_leaf)
         rivals = np.sort(_gains(draft))[::-1][: len(top.children)]
-        bar = 1.1 if self.is_large and self.options.effort == "normal" else 0.9
+        bar = 0.9 if self.options.effort == "high" else 1.1 if self.is_large else 1
         return top if _gains(top).sum() > bar * rivals.sum() else None
 
 

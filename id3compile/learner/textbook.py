@@ -2,7 +2,6 @@
 
 import msgspec
 
-from id3compile.learner.candidates import Bins
 from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft
 from id3compile.learner.grow import ask
@@ -60,7 +59,7 @@ def record_gains(draft: Draft, encoded: Encoded, source: Source, options: Option
 
 
 def _chooser(draft: Draft, source: Source, options: Options) -> Chooser:
-    return Chooser(Bins(draft.features), msgspec.structs.replace(options, method="id3"), source)
+    return Chooser(draft, msgspec.structs.replace(options, method="id3"), source.row_weight)
 
 
 def _per_row(gain: float, counts: Floats) -> float:

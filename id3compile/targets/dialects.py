@@ -23,6 +23,8 @@ class Dialect(NamedTuple):
     # Spelling.
     text: Callable[[str], str]
     number: Callable[[float], str] = literals.plain_number
+    # For a tree with very many numbers.
+    number_in_bulk: Callable[[float], str] | None = None
     date: str = "DATE '{}'"
     booleans: tuple[str, str] = ("FALSE", "TRUE")
     quotes: str = '""'
@@ -58,7 +60,7 @@ class Dialect(NamedTuple):
 
     # Limits.
     deepest: int = 30
-    # A longer IN list is slower than several short ones, or is refused.
+    # A longer IN list is refused, and so is split.
     longest_list: int | None = None
     most_bytes: int | None = None
     most_tests: int | None = None
@@ -105,7 +107,7 @@ def name_parts(name: str) -> list[str]:
         raise Id3Error(f'Write the name {name!r} as table, schema.table or "a.b".') from None
 
 
-def _sqlite_fold(name: str) -> bytes:
+def _lower_ascii(name: str) -> bytes:
     return name.encode().lower()
 
 
@@ -113,6 +115,7 @@ SQLITE = Dialect(
     "sqlite",
     text=literals.joined_text("char({})"),
     number=literals.sqlite_number,
+    number_in_bulk=literals.sqlite_unpooled_number,
     date="'{}'",
     # TRUE would be a column, in a table that has one of that name.
     booleans=("0", "1"),
@@ -132,7 +135,7 @@ SQLITE = Dialect(
     failure=("{test}", "json_extract(0, {message} || {x})"),
     # The parser overflows at 18, and the surrounding query needs room.
     deepest=10,
-    fold_name=_sqlite_fold,
+    fold_name=_lower_ascii,
     bad_in_names=r"\x00",
 )
 
@@ -147,7 +150,7 @@ DUCKDB = Dialect(
     stored_nan="typeof({x}) IN ('FLOAT', 'DOUBLE') AND {x}::TEXT LIKE '%nan'",
     misprinted={"boolean": "typeof({x}) LIKE 'DECIMAL%' AND {x}::TEXT LIKE '_.00%'"},
     failure=("{test}", "error({message} || {x})"),
-    fold_name=_sqlite_fold,
+    fold_name=_lower_ascii,
 )
 
 POSTGRES = Dialect(
@@ -247,6 +250,8 @@ BIGQUERY = Dialect(
     nan="unordered",
     most_bytes=1_000_000,
     longest_name=300,
+    # A dot would reach into a struct.
+    bad_in_names=r"[\x00.]|^\Z",
 )
 
 SNOWFLAKE = Dialect(

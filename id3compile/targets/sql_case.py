@@ -10,6 +10,8 @@ from id3compile.ir.program import Program, Rule
 from id3compile.targets.dialects import Dialect
 from id3compile.targets.sql_conditions import SqlWriter
 
+_MANY_NODES = 10_000
+
 # The SQL for a rule's answer, or for abstaining.
 Answer = Callable[[Rule | None], str]
 
@@ -36,6 +38,8 @@ class _Chain(msgspec.Struct):
 
 
 def case_lines(program: Program, dialect: Dialect, answer: Answer) -> list[Line]:
+    if dialect.number_in_bulk and len(program.nodes) > _MANY_NODES:
+        dialect = dialect._replace(number=dialect.number_in_bulk)
     return list(_CaseWriter(program, dialect, answer).lines())
 
 

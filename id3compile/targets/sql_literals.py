@@ -75,3 +75,8 @@ def sqlite_number(number: float) -> str:
         written += f" {'*' if power > 0 else '/'} {2**step}"
         power -= step if power > 0 else -step
     return f"CAST({written} AS REAL) /* {number!r} */"
+
+
+def sqlite_unpooled_number(number: float) -> str:
+    """SQLite compares each constant with all before it, unless the constant calls a function."""
+    return sqlite_number(number).replace("CAST(", "CAST(ifnull(").replace(" AS ", ", 0) AS ")

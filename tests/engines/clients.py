@@ -26,6 +26,12 @@ class Engine:
     def rows(self, query):
         return Connection(self.name, self.driver).rows(query)
 
+    def execute(self, statement):
+        if self.name == "postgres":
+            self.driver.execute(statement)
+        else:
+            self.rows(statement)
+
     def load(self, types, records):
         names = [KEY, *map(self.dialect.identifier, types)]
         kinds = [self.types.get(kind, kind) for kind in ("integer", *types.values())]

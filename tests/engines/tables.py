@@ -58,9 +58,13 @@ def main():
     parser.add_argument("--label", action="append", default=[], metavar="FILE=COLUMN")
     arguments = parser.parse_args()
     labels = dict(given.split("=", 1) for given in arguments.label)
+
+    def label_of(path):
+        return next((label for end, label in labels.items() if path.match(end)), None)
+
     paths = [path for folder in arguments.folders for path in sorted(folder.rglob("*"))]
     tables = [
-        (path, id3compile.learn(path, labels.get(path.name)), read_records(path))
+        (path, id3compile.learn(path, label_of(path)), read_records(path))
         for path in paths
         if path.suffix in (".csv", ".yaml") and not path.name.startswith("bad-")
     ]

@@ -83,14 +83,18 @@ def check_json_rules(text: str, tree: Tree, atlas: Atlas, samples: dict[int | No
         same = _same_records(covered, atlas.paths.get(index), atlas)
         _require(same, f"rule {rule.rule} matches other records than its leaf")
         _require(_same_answer(rule, leaf), f"rule {rule.rule} has the wrong label or counts")
-        if row := samples.get(index):
-            met = all(_meets(row[c.column], c, columns[c.column], listed) for c in rule.when)
-            _require(met, f"rule {rule.rule} does not match {row}")
+        row = samples.get(index)
+        if row and not all(_meets(row[c.column], c, columns[c.column], listed) for c in rule.when):
+            raise _wrong(f"rule {rule.rule} does not match {row}")
 
 
 def _require(holds: bool, fault: str) -> None:
     if not holds:
-        raise VerificationError(f"The generated json is not the model: {fault}.")
+        raise _wrong(fault)
+
+
+def _wrong(fault: str) -> VerificationError:
+    return VerificationError(f"The generated json is not the model: {fault}.")
 
 
 def _typed(values: Iterable[Any]) -> list[tuple[bool, Any]]:

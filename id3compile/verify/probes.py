@@ -13,7 +13,7 @@ from id3compile.verify.regions import Menu, Region, Scale, Span
 Forms = list[Any]
 
 _UNLISTED_CATEGORIES = 4
-_GROUPS_WITH_NEAR_MISSES = 32
+_MOST_RARE_VALUES = 32
 _SMALL_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
@@ -52,9 +52,10 @@ def threshold_probes(split: Split, scale: Scale, arriving: Span, rare: bool) -> 
 def _inside(scale: Scale, span: Span, direction: int) -> Any:
     """A value a little up (1) from the low end, or down (-1) from the high end."""
     end = span.low if direction > 0 else span.high
-    # Sixteenths, as every engine reads those from text exactly.
-    if not scale.dated and abs(end) < 1e9:
-        number = (round(end * 16) + direction) / 16
+    # Sixteenths or whole numbers, as every engine reads those from text exactly.
+    if not scale.dated and abs(end) < 1e14:
+        parts = 16 if abs(end) < 1e9 else 1
+        number = (round(end * parts) + direction) / parts
         if span.low <= number <= span.high and number not in scale.blanks:
             return repr(number)
     return scale.value(scale.beside(end, direction))
@@ -66,16 +67,18 @@ def category_probes(
     """Each listed category, a few unlisted ones and an unseen one; with `rare`, near misses."""
     listed = arriving & menu.among(value for group in split.groups for value in group)
     unlisted = arriving & ~(listed | menu.MISSING | menu.UNSEEN)
-    for category in (*menu.within(listed), *islice(menu.within(unlisted), _UNLISTED_CATEGORIES)):
+    some = islice(menu.within(unlisted), _MOST_RARE_VALUES if rare else _UNLISTED_CATEGORIES)
+    for category in (*menu.within(listed), *some):
         yield _category_forms(column, category)
     if arriving & menu.UNSEEN:
         near = _near_misses(column, split) if rare else ()
-        yield [menu.unseen, *near]
+        yield [*dict.fromkeys([menu.unseen, str(menu.unseen), *near])]
 
 
 def _category_forms(column: Column, category: Value) -> Forms:
     if column.kind == "number":
-        return [category, str(category)] if isinstance(category, int) else [category]
+        exact_as_text = abs(number := float(category)) < 1e9 and (number * 16).is_integer()
+        return [category, str(category)] if exact_as_text else [category]
     texts = column.texts[category]
     if column.kind == "boolean":
         return [category, int(category), *texts]
@@ -88,7 +91,7 @@ def _near_misses(column: Column, split: Split) -> list[Any]:
     """Unseen values that a careless comparison would take for something else."""
     if column.kind == "number":
         return [-math.inf, math.inf]
-    texts = [str(group[0]) for group in split.groups[:_GROUPS_WITH_NEAR_MISSES]]
+    texts = [str(group[0]) for group in split.groups[:_MOST_RARE_VALUES]]
     near = (form for text in texts for form in (text.swapcase(), f"{text} ", f"0{text}"))
     return [text for text in dict.fromkeys(near) if text not in column.meanings]
 

@@ -4,7 +4,6 @@ from functools import cached_property
 
 from id3compile.errors import Id3Error, VerificationError
 from id3compile.ir.program import Program, flatten
-from id3compile.model.column import Label
 from id3compile.model.interpreter import Interpreter
 from id3compile.model.tree import Tree
 from id3compile.options import Output
@@ -22,10 +21,6 @@ class Verifier:
     @cached_property
     def rows(self) -> Witnesses:
         return Witnesses(Interpreter(self.tree))
-
-    @cached_property
-    def expected(self) -> list[Label | None]:
-        return list(map(self.rows.atlas.labels.__getitem__, self.rows.leaves))
 
     @cached_property
     def _samples(self) -> dict[int | None, Row]:

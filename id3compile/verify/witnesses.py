@@ -16,8 +16,8 @@ from id3compile.verify.regions import Atlas, Menu, Regions, holds_missing
 
 Row = dict[str, Any]
 
-# How a column is read hardly varies by split, so a large tree tries rare values at only a few.
-_SPLITS_WITH_RARE_VALUES = 8
+# How a column is read hardly varies by split, so a large tree tries rare values at only some.
+_SPLITS_WITH_RARE_VALUES = 200
 # Past this many exits, a value is set against the likeliest wrong ones only.
 _MOST_RIVALS = 6
 
@@ -81,6 +81,7 @@ class Witnesses(Sequence[Row]):
     def _add_splits(self) -> None:
         tree, paths, domains = self.interpreter.tree, self.atlas.paths, self.atlas.domains
         visits: Counter[str] = Counter()
+        for_a_column = max(1, _SPLITS_WITH_RARE_VALUES // max(1, len(domains)))
         arrivals: dict[int, Row] = {0: {}}
         for index, split in enumerate(tree.nodes):
             if index not in arrivals or not isinstance(split, Split):
@@ -88,7 +89,7 @@ class Witnesses(Sequence[Row]):
             given, name = arrivals.pop(index), split.column
             first_read = name not in paths[index] and len(self.atlas.exits[index]) > 1
             visits[name] += first_read
-            rare = self.atlas.small or (first_read and visits[name] <= _SPLITS_WITH_RARE_VALUES)
+            rare = self.atlas.small or (first_read and visits[name] <= for_a_column)
             self._add_probes(index, split, given, self._probes(index, split, rare))
             if rare and first_read:
                 row = self._usual | given

@@ -70,7 +70,10 @@ def _decode(text: str, origin: str, line: int | None) -> Any:
     try:
         return _DECODER.decode(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
-        fault = f"not valid JSON ({error.msg})"
+        near = error.doc.split("\n")[error.lineno - 1][max(error.colno - 30, 0) :][:60]
+        fault = f"not valid JSON ({error.msg}), near {near.strip()!r}"
+        if line and near.strip() == "[":
+            fault += ". For a list of records, use --input-format json"
         if line is None and error.msg == "Extra data":
             fault += ". For a record on each line, use --input-format jsonl"
         line = line or error.lineno

@@ -32,7 +32,7 @@ class RawTable:
     origin: str = "The data"
     # Where some rows stand in the source, as "line 3".
     locate: Locate = field(default_factory=by_position)
-    # What stood between the cells, if they came from CSV.
+    # What stood between the cells, if they came from CSV. Empty for a workbook.
     separator: str = ","
     notes: list[str] = field(default_factory=list)
     # Columns with a list or a mapping for a cell, and the first such row. They hold it printed.

@@ -120,13 +120,16 @@ def points_may_group(texts: Iterable[str]) -> bool:
 def grouped_by_points(numbers: Collection[str], separator: str) -> list[str]:
     """Those such as 1.500, if the file gives reason to doubt that the point is a decimal one.
 
-    Semicolons do, as they are used where the decimal mark is a comma. So does 500 beside 1.500.
+    Semicolons do, as they are used where the decimal mark is a comma. So does a last zero,
+    beside a number such as 750, or in a workbook (no separator), which stores no such zeros.
     """
     if not points_may_group(numbers):
         return []
     pointed = [text for text in numbers if "." in text]
-    uneven = any(text.endswith("0") for text in pointed) and bool({*numbers} - {"0", *pointed})
-    return pointed if separator == ";" or uneven else []
+    zeros_are_odd = not separator or bool({*numbers} - {"0", *pointed})
+    if separator == ";" or (zeros_are_odd and any(text.endswith("0") for text in pointed)):
+        return pointed
+    return []
 
 
 def explain_points(text: str) -> str:

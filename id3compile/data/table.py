@@ -58,10 +58,8 @@ def read_table(data: Any, options: TableOptions) -> Table:
     if not names:
         raise DataError(f"{origin} has no rows to learn from.")
     if len(names) == 1 and isinstance(data, str | PathLike) and re.search(r"\W", names[0]):
-        raise DataError(
-            f"{origin} has only the column {names[0][:60]!r}. If that is several, say what "
-            "stands between them with --separator."
-        )
+        fix = "If that is several, use --separator" if first.separator else "See --sheet"
+        raise DataError(f"{origin} has only the column {names[0][:60]!r}. {fix}.")
     options = _with_stored_categories(first, resolve_names(names, options, origin))
     ignored = ignored_columns(names, options)
     kept = [name for name in names if name not in ignored]

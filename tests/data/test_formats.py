@@ -190,6 +190,11 @@ def test_json_lines_keep_their_columns_from_batch_to_batch(write, monkeypatch):
         next(batches)
 
 
+def test_grouped_numbers_typed_into_a_workbook_are_named(tmp_path):
+    pl.DataFrame({"x": ["25.500", "2.000"], "y": ["a", "b"]}).write_excel(tmp_path / "t.xlsx")
+    assert "thousands separator" in refusal(tmp_path / "t.xlsx")
+
+
 def test_workbooks(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
         book.add_worksheet("Empty")

@@ -1,6 +1,7 @@
 import json
 from subprocess import CompletedProcess
 
+import duckdb
 import pytest
 from typer.testing import CliRunner
 
@@ -50,6 +51,7 @@ def files(folder):
         ("models: {a: {data: x, outputs: [{pth: y}]}}", "Did you mean 'path'?"),
         ("models: {a: {data: x, outputs: [{path: y.sql}]}}", "needs a `target`"),
         ("models: {a: {data: x, outputs: [{target: json, dialect: mysql}]}}", "does nothing"),
+        ("models: {a: {data: x, outputs: [{target: python, view: v}]}}", "`view` does nothing"),
         ("models: {a: {data: x, method: prune}}", "Did you mean 'pruned'?"),
         ("models: {a: {data: x, gates: {min_accuracy: 90}}}", "Expected `float` <= 1"),
         ("models: {a: {data: x, gates: {min_accuracy: nan}}}", "min_accuracy"),
@@ -230,6 +232,31 @@ def test_init_pins_the_model_that_a_plain_build_gives(data, folder):
     (spec,) = load_project(folder / "id3compile.yaml").models.values()
     assert spec.method != "auto"
     assert (spec.gates.reproduce == "all") == (data.stem != "loans")
+
+
+def test_a_database_is_named_by_flags_or_by_the_environment(folder, monkeypatch):
+    _, *rows = (line.split(",") for line in SHIPPING.splitlines())
+    with duckdb.connect(folder / "w.db") as database:
+        database.execute("CREATE TABLE routes (zone TEXT, size TEXT, express TEXT, carrier TEXT)")
+        database.executemany("INSERT INTO routes VALUES (?, ?, ?, ?)", rows)
+    flags = "--database", "duckdb:///w.db", "--table", "routes"
+    assert cli("build", *flags, "--out", "rules").returncode == 0
+    assert cli("init", *flags).returncode == 0
+    path = folder / "id3compile.yaml"
+    path.write_text(path.read_text().replace("duckdb:///w.db", "$ROUTES_URL"))
+    monkeypatch.setenv("ROUTES_URL", "duckdb:///w.db")
+    result = cli("check")
+    assert (result.returncode, "reproduce passed" in result.stdout) == (0, True)
+
+
+def test_init_keeps_a_password_out_of_the_project_file(folder, postgres_url, monkeypatch):
+    url = f"{postgres_url}{'&' if '?' in postgres_url else '?'}password=hunter2"
+    query = "SELECT n AS size, n > 3 AS large FROM generate_series(1, 6) AS n"
+    result = cli("init", "--database", url, "--query", query)
+    assert result.returncode == 0, result.stderr
+    assert "hunter2" not in result.stdout + (folder / "id3compile.yaml").read_text()
+    monkeypatch.setenv("DATABASE_URL", url)
+    assert "postgres, verified" in cli("build").stdout
 
 
 def test_init_pins_types_and_keeps_an_existing_file(folder):

@@ -7,7 +7,7 @@ from msgspec import Meta, convert, structs
 
 from id3compile.errors import Id3Error
 from id3compile.options.learning import Options
-from id3compile.options.output import Output
+from id3compile.options.output import Output, SqlOptions
 
 _SQL_TARGETS = ("sql", "dbt")
 
@@ -24,8 +24,12 @@ class OutputFile(Output, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not (self.target or self.template):
             raise Id3Error("an output needs a `target` or a `template`")
-        if self.dialect and not self.template and self.target not in _SQL_TARGETS:
-            raise Id3Error(f"`dialect` does nothing for the target {self.target!r}")
+        useless = [] if self.target == "dbt" else ["macro"]
+        useless += [] if self.target in _SQL_TARGETS else SqlOptions.__struct_fields__
+        for field in structs.fields(self):
+            given = getattr(self, field.name) != field.default
+            if given and field.name in useless and not self.template:
+                raise Id3Error(f"`{field.name}` does nothing for the target {self.target!r}")
 
     def output(self, dialect: str = "sqlite", templates: str | None = None) -> Output:
         """With the model's settings where it has none of its own."""

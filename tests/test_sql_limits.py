@@ -63,6 +63,7 @@ def test_a_query_too_long_is_refused(dialect):
     [
         ("sqlite", ["Age", "age"], "the same column"),
         ("postgres", ["a" * 63 + "1", "a" * 63 + "2"], "the same column"),
+        ("tsql", [f"x{n}" for n in range(1025)], "1,025 columns"),
         ("mysql", ["a" * 65, "b"], "at most 64"),
         ("bigquery", ["a.b", "b"], "cannot be a name"),
         ("spark", ["${a}", "b"], "cannot be a name"),
@@ -70,7 +71,7 @@ def test_a_query_too_long_is_refused(dialect):
 )
 def test_names_that_an_engine_would_misread_are_refused(dialect, names, told):
     columns = {name: Column(name, "number") for name in names}
-    nodes = [*(Split(name, (1.0,)) for name in names), Leaf("a"), Leaf("b"), Leaf("a")]
+    nodes = [*(Split(name, (1.0,)) for name in names), Leaf("a"), *[Leaf("b")] * len(names)]
     with pytest.raises(Id3Error, match=told):
         Model(Tree("y", ("a", "b"), columns, nodes)).emit("sql", dialect=dialect)
 

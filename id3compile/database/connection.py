@@ -96,8 +96,8 @@ def _reporting(doing: str, secrets: Sequence[str]) -> Iterator[None]:
     except Id3Error:
         raise
     except Exception as error:
-        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-            raise KeyboardInterrupt from None  # DuckDB wraps it.
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None  # DuckDB's words for Ctrl-C.
         message = str(error)
     # Raised out here, so that no traceback can reach the driver's own words.
     for secret in sorted(secrets, key=len, reverse=True):

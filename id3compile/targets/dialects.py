@@ -63,7 +63,7 @@ class Dialect(NamedTuple):
     # A longer IN list is refused, and so is split.
     longest_list: int | None = None
     most_bytes: int | None = None
-    most_tests: int | None = None
+    most_columns: int | None = None
     longest_name: int | None = None
     # Names that are equal after this are one name.
     fold_name: Callable[[str], object] = str.lower
@@ -135,6 +135,7 @@ SQLITE = Dialect(
     failure=("{test}", "json_extract(0, {message} || {x})"),
     # The parser overflows at 18, and the surrounding query needs room.
     deepest=10,
+    most_columns=2000,
     fold_name=_lower_ascii,
     bad_in_names=r"\x00",
 )
@@ -170,6 +171,7 @@ POSTGRES = Dialect(
     failure=("{test} AND ({message} || {x}::text)::boolean", "NULL"),
     fold_name=lambda name: name.encode()[:63],
     holds_nul=False,
+    most_columns=1600,
 )
 
 MYSQL = Dialect(
@@ -189,6 +191,7 @@ MYSQL = Dialect(
     failure=("{test} AND EXP(710 + LENGTH(CONCAT({message}, {text})))", "NULL"),
     # MariaDB's default max_allowed_packet, less room for the query around it.
     most_bytes=16_000_000,
+    most_columns=4096,
     longest_name=64,
     bad_in_names=r"[\x00\U00010000-\U0010ffff]|^\Z| \Z",
 )
@@ -286,6 +289,7 @@ TSQL = Dialect(
     casts_empty_text=True,
     # Of the 10 allowed, one goes to reading blanks and one is left for the surrounding query.
     deepest=8,
+    most_columns=1024,
     longest_name=128,
 )
 

@@ -21,7 +21,7 @@ def context(program: Program, output: Output) -> dict[str, Any]:
     added = [name for name, _ in answers] if output.select_from else []
     _check_names(dialect, [*program.columns, *added])
     cases = [(name, case_lines(program, dialect, answer)) for name, answer in answers]
-    _check_size(dialect, [line for _, lines in cases for line in lines])
+    _check_size(dialect, len(program.columns), [line for _, lines in cases for line in lines])
     return {
         "dialect": dialect.name,
         "columns": [(dialect.identifier(name), lines) for name, lines in cases],
@@ -90,13 +90,12 @@ def _check_names(dialect: Dialect, names: Iterable[str]) -> None:
         seen[folded] = name
 
 
-def _check_size(dialect: Dialect, lines: list[Line]) -> None:
+def _check_size(dialect: Dialect, columns: int, lines: list[Line]) -> None:
     way_out = "Learn a smaller tree with --max-leaves, or choose another dialect."
-    tests = sum(line.test is not None for line in lines)
-    if dialect.most_tests and tests > dialect.most_tests:
+    if dialect.most_columns and columns > dialect.most_columns:
         raise Id3Error(
-            f"This SQL would have {tests:,} tests, and {dialect.name} is only good for "
-            f"{dialect.most_tests:,}. {way_out}"
+            f"This tree reads {columns:,} columns, and a {dialect.name} table may have "
+            f"{dialect.most_columns:,}. {way_out}"
         )
     if dialect.most_bytes:
         size = len(render("case.sql.j2", {"lines": lines, "margin": "  "}).encode())

@@ -66,7 +66,7 @@ class SqlWriter:
     def storage_guard(self, column: Column) -> Guard | None:
         """Raises where a category is stored in a type that would keep it from matching."""
         sign = self.dialect.misprinted.get(column.kind)
-        if not sign or (column.kind == "text" and not column.holds_codes):
+        if not sign or not _may_be_numeric(column):
             return None
         test = sign.format(**self._names(column.name))
         return self._failure(column, test, "must be cast to an integer or text")
@@ -157,7 +157,7 @@ class SqlWriter:
         if not texts:
             return _TRUE if test.negated else _FALSE
         sql = self._among(names["value"], self._texts(texts), test.negated)
-        if blanks_apart and self.dialect.stored_nan and not _words(column):
+        if blanks_apart and self.dialect.stored_nan and _may_be_numeric(column):
             is_nan = self.dialect.stored_nan.format(**names)
             sql += f" OR ({is_nan})" if test.missing else f" AND NOT ({is_nan})"
         return f"{sql} OR {names['x']} IS NULL" if test.missing and not present else sql
@@ -189,6 +189,10 @@ def _bounded_above(test: Condition) -> bool:
 def _spells_blanks(column: Column) -> bool:
     """Whether its file had blanks such as NA, which loaders keep, making the column text."""
     return any(column.texts[None])
+
+
+def _may_be_numeric(column: Column) -> bool:
+    return any(text.lstrip("-+.")[:1].isdigit() for text in column.meanings)
 
 
 def _words(column: Column) -> bool:

@@ -52,10 +52,8 @@ def plain_number(number: float) -> str:
     return written if len(written) <= 15 or "e" in written else f"{written}e0"
 
 
-def sqlite_reads_exactly(number: float) -> bool:
+def _sqlite_reads_exactly(number: float) -> bool:
     """SQLite rounds long decimals, and those midway between floats, to the wrong float."""
-    if not math.isfinite(number):
-        return False
     written = format_threshold(number)
     if len(written) <= 15 and number.is_integer() and "e" not in written:
         return True
@@ -66,7 +64,7 @@ def sqlite_reads_exactly(number: float) -> bool:
 
 def sqlite_number(number: float) -> str:
     """The cast makes SQLite compare as numbers, even with a column of text."""
-    if sqlite_reads_exactly(number):
+    if _sqlite_reads_exactly(number):
         return f"CAST({format_threshold(number)} AS REAL)"
     mantissa, power = math.frexp(number)
     written, power = f"{int(mantissa * 2**53)}.0", power - 53

@@ -18,7 +18,7 @@ from id3compile.targets.sql_dbt import macro_name
 from id3compile.verify.sql_rows import Job, Run, duckdb_table, sqlite_table
 from id3compile.verify.witnesses import Row, Witnesses
 
-_BATCH_ROWS = 50_000
+_BATCH_CELLS = 1_000_000
 
 
 def can_run(output: Output) -> bool:
@@ -32,11 +32,11 @@ def check_sql(tree: Tree, output: Output, text: str, rows: Witnesses) -> int:
     leaves = rows.leaves
     scratch = sqlite_table if output.dialect == "sqlite" else duckdb_table
     expected = {leaf: _expected(tree, output, leaf) for leaf in set(leaves)}
-    remaining = iter(rows)
+    remaining, size = iter(rows), _BATCH_CELLS // (len(tree.columns) + 4)
     try:
         with scratch(tree.columns, _job(tree, output, text)) as run:
-            for start in range(0, len(leaves), _BATCH_ROWS):
-                reached = leaves[start : start + _BATCH_ROWS]
+            for start in range(0, len(leaves), size):
+                reached = leaves[start : start + size]
                 batch = list(islice(remaining, len(reached)))
                 for row, leaf, found in zip(batch, reached, run(batch), strict=True):
                     compare(row, found, expected[leaf])

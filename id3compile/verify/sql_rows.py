@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from id3compile.model.column import UNSEEN, Column
 from id3compile.targets.dialects import DUCKDB, SQLITE, Dialect, name_parts
-from id3compile.targets.sql_literals import sqlite_reads_exactly
 from id3compile.verify.witnesses import Row
 
 Columns = Mapping[str, Column]
@@ -60,28 +59,13 @@ def sqlite_table(columns: Columns, job: Job) -> Iterator[Run]:
         database.execute(job.setup)
 
         def run(rows: Sequence[Row]) -> list[tuple[Any, ...]]:
-            cells = [_for_sqlite(column, rows) for column in columns.values()] or [[0] * len(rows)]
             database.execute(f"DELETE FROM {table}")
-            slots = ", ".join("?" * len(cells))
-            database.executemany(f"INSERT INTO {table} VALUES ({slots})", zip(*cells, strict=True))
+            slots = ", ".join("?" * len(columns)) or "NULL"
+            cells = (tuple(row.values()) for row in rows)
+            database.executemany(f"INSERT INTO {table} VALUES ({slots})", cells)
             return database.execute(job.query).fetchall()
 
         yield run
-
-
-def _for_sqlite(column: Column, rows: Sequence[Row]) -> list[Any]:
-    cells = [row[column.name] for row in rows]
-    if column.kind != "number":
-        return cells
-    # No SQL can make up for text that SQLite itself reads as another number.
-    numbers = {}
-    for text in {cell for cell in cells if isinstance(cell, str)} - column.meanings.keys():
-        try:
-            if not sqlite_reads_exactly(number := float(text)):
-                numbers[text] = number
-        except ValueError:
-            continue
-    return [numbers.get(cell, cell) for cell in cells] if numbers else cells
 
 
 @contextmanager

@@ -19,6 +19,7 @@ Regions = dict[str, Region]
 # A place in `tree.nodes`, or None where the tree abstains, and the values that lead there.
 Exit = tuple[int | None, Region]
 
+# Nodes and listed categories together.
 _SMALL_TREE = 200
 
 
@@ -154,7 +155,8 @@ class Atlas:
         for index in reversed(range(len(tree.nodes))):
             self.sizes[index] = 1 + sum(map(self.sizes.__getitem__, tree.children[index]))
         # A small tree can afford more rows.
-        self.small = len(tree.nodes) <= _SMALL_TREE
+        groups = (group for node in tree.nodes if isinstance(node, Split) for group in node.groups)
+        self.small = len(tree.nodes) + sum(map(len, groups)) <= _SMALL_TREE
         # Each split's exits, smallest subtree first.
         self.exits: dict[int | None, list[Exit]] = {}
         # For each node that some record reaches, the regions of the columns asked on the way.

@@ -6,9 +6,10 @@ from races import MILLION
 from rows import at_most, megabytes
 
 
-def _growth(work, small, large):
-    yield at_most(12, work, large.seconds, "a tenth", small.seconds)
-    yield at_most(12, "Its memory", large.megabytes, "a tenth", small.megabytes, megabytes)
+def _growth(work, small, large, factor=10, base="a tenth"):
+    goal = round(1.2 * factor, 1)
+    yield at_most(goal, work, large.seconds, base, small.seconds)
+    yield at_most(goal, "Its memory", large.megabytes, base, small.megabytes, megabytes)
 
 
 def rows(harness):
@@ -17,9 +18,8 @@ def rows(harness):
 
 
 def leaves(harness):
-    sizes = (5_000, 50_000)
-    for size in sizes:
-        harness.run(harness.our_job("two_models", harness.table(MILLION), size, harness.work))
+    sizes, table = (20_000, 300_000), harness.table(MILLION)
+    few, many = (harness.ask(harness.our_job("two_models", table, n, harness.work)) for n in sizes)
     commands = {
         "emit": lambda old, _: ["emit", old, "--target", "python"],
         "verify": lambda old, _: ["verify", old, "--database", "sqlite:///:memory:"],
@@ -29,7 +29,7 @@ def leaves(harness):
     pairs = [[harness.work / f"{age}{size}.model.json" for age in ("old", "new")] for size in sizes]
     for name, command in commands.items():
         costs = harness.race(*(harness.ours(*command(*pair)) for pair in pairs), allowed=(0, 1))
-        yield from _growth(f"`{name}`, 50,000 leaves", *costs)
+        yield from _growth(f"`{name}`, {many:,} leaves", *costs, many / few, f"{few:,} leaves")
 
 
 def yaml(harness):

@@ -20,6 +20,8 @@ class Cost(NamedTuple):
 class Harness:
     def __init__(self, work, tools, peer_python, repeats):
         self.work, self.tools, self.repeats = work, tools, repeats
+        # An installed package has its bytecode; an editable one must be let to cache it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         work.mkdir(parents=True, exist_ok=True)
         self.peer_python = peer_python or self._install_peers()
 

@@ -37,15 +37,15 @@ def add_categories(table, out):
     frame.with_columns(cat_0=pl.format("{}_{}", "cat_0", part)).write_csv(out)
 
 
-def two_models(table, leaves, folder):
-    """A tree of so many leaves, and its twin with one leaf in fifty relabelled."""
-    frame = pl.read_csv(table, n_rows=8 * int(leaves))
-    model = id3compile.learn(frame, method="exact", max_leaves=int(leaves))
-    assert len(model.tree.leaves) > 0.95 * int(leaves)
-    model.save(Path(folder, f"old{leaves}.model.json"))
+def two_models(table, rows, folder):
+    """Save a tree, and its twin with one leaf in fifty relabelled. Returns the leaves."""
+    frame = pl.read_csv(table, n_rows=int(rows))
+    model = id3compile.learn(frame, method="exact", effort="low")
+    model.save(Path(folder, f"old{rows}.model.json"))
     for leaf in list(model.tree.leaves.values())[::50]:
         leaf.label = model.classes[model.classes.index(leaf.label) - 1]
-    model.save(Path(folder, f"new{leaves}.model.json"))
+    model.save(Path(folder, f"new{rows}.model.json"))
+    return len(model.tree.leaves)
 
 
 def _same_tree(described):

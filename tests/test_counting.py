@@ -13,7 +13,7 @@ from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft
 from id3compile.learner.features import bin_offsets
 from id3compile.learner.grow import grow
-from id3compile.learner.prune import best_splits_within
+from id3compile.learner.subtrees import best_splits_within
 from id3compile.options import Options
 from tests.test_learner import mixed_table
 

@@ -171,7 +171,7 @@ class Survey:
         return f"CASE WHEN abs({value}) < {infinity} THEN {value} END"
 
     def _profile(self, column: Column, present: int, distinct: int, span: int = 0) -> Profile:
-        return Profile(column, present, distinct, span == distinct == self.rows, self.rows, span)
+        return Profile(column, present, distinct, self.rows, span)
 
 
 def category_bins(field: Field, column: Column, tally: Tally) -> dict[Any, int]:

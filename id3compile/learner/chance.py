@@ -21,4 +21,4 @@ class Chance:
     def weighted(self, weights: Floats, size: int) -> Ints:
         """Places in `weights`, each as likely as its weight."""
         tops = weights.cumsum()
-        return tops.searchsorted(self.shares(size) * tops[-1], "right")
+        return np.asarray(tops.searchsorted(self.shares(size) * tops[-1], "right"))

@@ -69,36 +69,23 @@ class EncodedTable:
         return MemoryCounter(draft, rows).by_node()
 
     def distinct_rows(self) -> tuple[int, int]:
-        return int(self._alike.max()) + 1, len(self._labelled)
-
-    def contradictions(self) -> list[list[int]]:
-        """Sets of rows that are alike but for their labels."""
-        kinds, labels = np.unique(self._alike[self._labelled], return_counts=True)
-        rows = np.flatnonzero(np.isin(self._alike, kinds[labels > 1]))
-        groups: dict[int, list[int]] = {}
-        for row, kind in zip(rows.tolist(), self._alike[rows].tolist(), strict=True):
-            groups.setdefault(kind, []).append(row)
-        return list(groups.values())
-
-    @cached_property
-    def _alike(self) -> Ints:
-        """A number for each row, shared by rows that no question could tell apart."""
+        # A number for each row, shared by rows that no question could tell apart.
         numbers = np.zeros(len(self.rows.targets), np.intp)
         for feature, codes, values in zip(self.features, *self.rows[:2], strict=True):
-            if not feature.fixed_cuts and (feature.lows < feature.highs).any():
-                codes = np.unique(values, return_inverse=True)[1]
             if numbers.max() >= 2**31:
-                distinct, numbers = np.unique(numbers, return_inverse=True)
-                if len(distinct) == len(numbers):
-                    break
+                numbers = _ranks(numbers)
+                if numbers.max() == len(numbers) - 1:
+                    return len(numbers), len(numbers)
+            if not feature.fixed_cuts and (feature.lows < feature.highs).any():
+                codes = _ranks(values)
             numbers = numbers * (int(codes.max()) + 1) + codes
-        return np.unique(numbers, return_inverse=True)[1]
+        numbers = _ranks(numbers)
+        labelled = _ranks(numbers * (int(self.rows.targets.max()) + 1) + self.rows.targets)
+        return int(numbers.max()) + 1, int(labelled.max()) + 1
 
-    @cached_property
-    def _labelled(self) -> Ints:
-        """One row for each distinct pair of inputs and label."""
-        targets = self.rows.targets
-        return np.unique(self._alike * (int(targets.max()) + 1) + targets, return_index=True)[1]
+
+def _ranks(values: NDArray[Any]) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _whole_weights(weights: Floats | None) -> tuple[Floats | None, float]:
@@ -127,7 +114,7 @@ def _survey(typed: TypedColumn) -> tuple[Profile, Feature]:
     if not column.ordered:
         counts = np.bincount(values, minlength=len(column.categories) + 1)[:-1]
         present, distinct = int(counts.sum()), int(np.count_nonzero(counts))
-        profile = Profile(column, present, distinct, False, len(values), 0, counts.tolist())
+        profile = Profile(column, present, distinct, len(values), 0, counts.tolist())
         return profile, Feature(column)
     ranked = np.sort(values)
     ranked = ranked[: ranked.searchsorted(np.nan)]
@@ -143,8 +130,7 @@ def _survey(typed: TypedColumn) -> tuple[Profile, Feature]:
     if column.kind == "number" and distinct and np.isfinite(ranked[[0, -1]]).all():
         some = ranked[is_last] if np.array_equal(highs, np.floor(highs)) else highs
         span = int(ranked[-1]) - int(ranked[0]) + 1 if np.array_equal(some, np.floor(some)) else 0
-    counts_rows = span == distinct == len(values)
-    profile = Profile(column, len(ranked), distinct, counts_rows, len(values), span)
+    profile = Profile(column, len(ranked), distinct, len(values), span)
     return profile, Feature(column, lows, highs)
 
 

@@ -1,25 +1,74 @@
-"""Cut a grown tree back."""
+"""What a tree costs, and so which of its splits to keep."""
 
 import math
-from collections.abc import Collection
 
 import numpy as np
 
 from id3compile.learner.draft import Draft
-from id3compile.learner.source import Floats, Ints
-from id3compile.learner.weighting import Weighting
+from id3compile.learner.source import Floats
+from id3compile.learner.subtrees import best_splits_within, paying_splits
+from id3compile.learner.weighting import Weighting, balanced_weighting
+from id3compile.options import Options
 
 # The normal quantile for the pessimistic error: the upper end of a 50% interval.
 PESSIMISM = 0.674
-
 # What a leaf must save, in standard deviations of the errors at an average leaf.
 LEAF_CHARGE = 0.75
+# The classes outside the largest are rare if they hold at most this share of the rows.
+RARE = 0.15
 
-# Bounds the memory that combining two large subtrees takes.
-_DP_ROWS = 256
+
+class Pruner:
+    """The first grown tree sets the price of a leaf, so that later ones compare fairly."""
+
+    def __init__(self, grown: Draft, weighting: Weighting, options: Options) -> None:
+        self.weighting, self.options = weighting, options
+        counts = np.array(grown.counts)
+        leaves = grown.leaves(paying_splits(grown, _pessimistic_errors(counts, weighting)))
+        # Errors fall at random, so their number at a leaf varies by about its square root.
+        self.noise = math.sqrt(weighting.errors(counts[leaves]).mean())
+
+    def leaf_costs(self, draft: Draft) -> Floats:
+        """In errors, for each node if it were a leaf."""
+        counts = np.array(draft.counts)
+        if self.options.method == "pruned":
+            return _pessimistic_errors(counts, self.weighting) + LEAF_CHARGE * self.noise
+        return self.weighting.errors(counts)
+
+    def cost(self, draft: Draft) -> tuple[float, int]:
+        leaves = draft.leaves()
+        return round(math.fsum(self.leaf_costs(draft)[leaves]), 6), len(leaves)
+
+    def pruned(self, draft: Draft) -> Draft:
+        if self.options.method != "id3":
+            draft = draft.keeping(paying_splits(draft, self.leaf_costs(draft)))
+        return within_limit(draft, self.leaf_costs(draft), self.options.max_leaves)
+
+    def loses_rare_classes(self, pruned: Draft) -> bool:
+        """Whether one class holds most rows, and the tree does little but predict it."""
+        if self.options.method != "pruned" or self.options.class_weight:
+            return False
+        errors = self.weighting.errors(np.array(pruned.counts))
+        rows = self.weighting.votes(pruned.counts[0]).sum()
+        return bool(errors[0] <= RARE * rows and errors[pruned.leaves()].sum() > errors[0] * 2 / 3)
+
+    def pruned_for_ranking(self, grown: Draft) -> Draft:
+        """Also keep the splits that would pay if every class had an equal say."""
+        balanced = balanced_weighting(grown.counts[0], self.weighting.row_weight)
+        pruners = self, Pruner(grown, balanced, self.options)
+        own, ranking = (paying_splits(grown, pruner.leaf_costs(grown)) for pruner in pruners)
+        draft = grown.keeping(own | ranking)
+        costs = pruners[0].leaf_costs(draft) + pruners[1].leaf_costs(draft)
+        return within_limit(draft, costs, self.options.max_leaves)
 
 
-def pessimistic_errors(counts: Floats, weighting: Weighting) -> Floats:
+def within_limit(draft: Draft, leaf_costs: Floats, most: int | None) -> Draft:
+    if most and len(draft.leaves()) > most:
+        return draft.keeping(best_splits_within(draft, leaf_costs, most))
+    return draft
+
+
+def _pessimistic_errors(counts: Floats, weighting: Weighting) -> Floats:
     """The upper end of the Wilson interval, with a continuity correction, as in C4.5."""
     z, rows = PESSIMISM, weighting.effective_rows(counts)
     votes, errors = weighting.votes(counts).sum(axis=-1), weighting.errors(counts)
@@ -28,57 +77,3 @@ def pessimistic_errors(counts: Floats, weighting: Weighting) -> Floats:
     upper = (share + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
     estimates: Floats = votes * np.where(errors == 0, 1 - 0.25 ** (1 / rows), upper)
     return estimates
-
-
-def leaf_charge(draft: Draft, weighting: Weighting) -> float:
-    """Errors fall at random, so their number at a leaf varies by about its square root."""
-    counts = np.array(draft.counts)
-    leaves = draft.leaves(paying_splits(draft, pessimistic_errors(counts, weighting)))
-    return LEAF_CHARGE * math.sqrt(weighting.errors(counts[leaves]).mean())
-
-
-def paying_splits(draft: Draft, leaf_costs: Floats) -> set[int]:
-    """The splits of the smallest subtree whose leaves cost least."""
-    costs, paying = leaf_costs.tolist(), set()
-    for node in reversed(draft.reachable()):
-        if node in draft.children:
-            below = sum(costs[child] for child in draft.children[node])
-            if below < costs[node] * (1 - 1e-12):
-                costs[node] = below
-                paying.add(node)
-    return paying.intersection(draft.reachable(paying))
-
-
-def best_splits_within(draft: Draft, leaf_costs: Floats, most: int) -> Collection[int]:
-    """The splits of the subtree of at most so many leaves that costs least."""
-    # least[node][n] is the least cost with n leaves; shares[node][i][n] is child i's part of n.
-    least: dict[int, Floats] = {}
-    shares: dict[int, list[Ints]] = {}
-    for node in reversed(draft.reachable()):
-        best = np.array([0.0, np.inf] if node not in draft.children else [0.0])
-        shares[node] = []
-        for child in draft.children.get(node, ()):
-            best, share = _combine(best, least.pop(child), most)
-            shares[node].append(share)
-        best[:2] = np.inf, leaf_costs[node]
-        least[node] = best
-    allowances = [(0, int(least[0].argmin()))]
-    for node, leaves in allowances:
-        if leaves > 1:
-            for child, share in zip(draft.children[node][::-1], shares[node][::-1], strict=True):
-                allowances.append((child, share[leaves]))
-                leaves -= share[leaves]
-    return {node for node, leaves in allowances if leaves > 1}
-
-
-def _combine(first: Floats, second: Floats, most: int) -> tuple[Floats, Ints]:
-    """For each total of leaves, the least cost of two parts, and the second part's share."""
-    short, long = (second, first) if len(second) < len(first) else (first, second)
-    totals = np.arange(min(len(first) + len(second) - 1, most + 1))
-    # A place before the start of `long` wraps round into the padding.
-    padded = np.concatenate([long, np.full(len(short), np.inf)])
-    picks = np.empty_like(totals)
-    for start in range(0, len(totals), _DP_ROWS):
-        trials = padded[totals[start : start + _DP_ROWS, None] - np.arange(len(short))] + short
-        picks[start : start + _DP_ROWS] = trials.argmin(axis=1)
-    return padded[totals - picks] + short[picks], picks if short is second else totals - picks

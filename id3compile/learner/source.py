@@ -24,12 +24,10 @@ class Profile(NamedTuple):
     column: Column
     # Cells that are not missing.
     present: int
-    # Distinct values among them. For an ordered column, any number above 255 may stand for more.
+    # Distinct values among them.
     distinct: int
-    # Whether the values are consecutive integers, one for each row.
-    counts_rows: bool
     # Cells, missing ones too.
-    rows: int = 0
+    rows: int
     # Greatest - least + 1 in an ordered column of whole numbers, else 0.
     span: int = 0
     # The cells of each category.

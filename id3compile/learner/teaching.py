@@ -4,81 +4,43 @@ A few hundred rows leave a tree guessing at its cuts. A forest guesses better, b
 it. So it labels many made-up rows that resemble the real ones, and the tree learns from those too.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from id3compile.learner.chance import Chance
-from id3compile.learner.counting import Rows
-from id3compile.learner.forest import Forest
+from id3compile.learner.choice import Chooser
+from id3compile.learner.draft import Draft
+from id3compile.learner.grow import grow
+from id3compile.learner.lesson import make_lesson
 from id3compile.learner.memory import EncodedTable
-from id3compile.learner.source import Floats, Ints
+from id3compile.learner.prune import Pruner, within_limit
+from id3compile.learner.source import Floats
+from id3compile.learner.subtrees import paying_splits
 
-TREES = 48
-MOST_DRAWS = 8192
-# Made-up rows: about this many in all, within these bounds for each real one.
-MADE_UP, COPIES = 16_000, (2, 8)
-# A made-up row is a real one with this share of its cells from another of its class.
-SWAPPED = 0.25
-# The votes on a made-up row are raised to this power, and shared out in this many parts.
-SHARPNESS, PARTS = 3, 8
-# All the made-up rows together weigh this many times as much as the real ones.
-MADE_UP_WEIGHT = 4
+# A forest that makes this many times the untaught tree's errors has nothing to teach.
+POOR_TEACHER = 1.35
+# When a split is charged for its freedom, a lesson counts as this many times the real rows.
+CONFIDENCE = 3
+# What a leaf must save, as for `prune.LEAF_CHARGE`.
+LEAF_CHARGE = 1.4
 
 
-class Lesson(NamedTuple):
-    """The real rows and the made-up ones, as one weighted table."""
+def taught(untaught: Draft, table: EncodedTable, pruner: Pruner, min_leaf: float) -> Draft:
+    options, weighting = pruner.options, pruner.weighting
+    rows = weighting.votes(untaught.counts[0]).sum()
+    lesson = make_lesson(table, len(untaught.counts[0]))
+    if lesson.error_rate * rows > POOR_TEACHER * pruner.cost(untaught)[0]:
+        return untaught
+    in_rows = weighting._replace(row_weight=lesson.class_counts.sum() / rows)
 
-    table: EncodedTable
-    class_counts: Floats
-    # The share of real rows that the forest misses, when only trees that never saw them vote.
-    error_rate: float
+    def leaf_costs(draft: Draft) -> Floats:
+        return in_rows.errors(np.array(draft.counts)) + LEAF_CHARGE * pruner.noise
 
-
-def make_lesson(table: EncodedTable, classes: int) -> Lesson:
-    rows, chance = _in_fixed_order(table.rows), Chance(0)
-    size = len(rows.targets)
-    weights = np.ones(size) if rows.weights is None else rows.weights
-    samples = chance.weighted(weights, TREES * min(size, MOST_DRAWS)).reshape(TREES, -1)
-    ordered = np.array([feature.column.ordered for feature in table.features])
-    forest = Forest(rows.codes, rows.targets, ordered, samples)
-    unseen = np.ones((TREES, size), bool)
-    np.put_along_axis(unseen, samples, False, axis=1)
-    missed = forest.votes(rows.codes, unseen).argmax(axis=1) != rows.targets
-
-    copies = int(np.clip(MADE_UP // size, *COPIES))
-    origins = _mixed(rows, copies, chance)
-    votes = forest.votes(np.take_along_axis(rows.codes, origins, axis=1)) ** SHARPNESS
-    parts = np.round(votes * PARTS / votes.sum(axis=1, keepdims=True))
-    made_up, labels = np.nonzero(parts)
-    origins = np.hstack([origins[:, made_up], np.tile(np.arange(size), (len(origins), 1))])
-    targets = np.concatenate([labels, rows.targets])
-    made_up_weights = parts[made_up, labels] * weights[made_up % size]
-    all_weights = np.concatenate([made_up_weights, weights * (copies * PARTS // MADE_UP_WEIGHT)])
-    values = [column[origin] for column, origin in zip(rows.values, origins, strict=True)]
-    both = Rows(np.take_along_axis(rows.codes, origins, axis=1), values, targets, all_weights)
-    class_counts = np.bincount(targets, all_weights, classes).astype(float)
-    error_rate = float(weights[missed].sum() / weights.sum())
-    return Lesson(EncodedTable(table.features, both), class_counts, error_rate)
-
-
-def _in_fixed_order(rows: Rows) -> Rows:
-    """Sorted by class, then by content, so that the table's own order cannot matter."""
-    weights = [] if rows.weights is None else [rows.weights]
-    order = np.lexsort([*weights, *rows.values, rows.targets])
-    return Rows(
-        rows.codes.take(order, axis=1),
-        [column[order] for column in rows.values],
-        rows.targets[order].astype(np.intp),
-        None if rows.weights is None else rows.weights[order],
-    )
-
-
-def _mixed(rows: Rows, copies: int, chance: Chance) -> Ints:
-    """For each cell of each made-up row, the real row that it comes from."""
-    own = np.tile(np.arange(len(rows.targets)), copies)
-    labels = rows.targets[own]
-    other = rows.targets.searchsorted(labels) + chance.below(
-        np.bincount(rows.targets)[labels], len(own)
-    )
-    return np.array([np.where(chance.shares(len(own)) < SWAPPED, other, own) for _ in rows.codes])
+    draft = Draft(table.features, lesson.class_counts)
+    chooser = Chooser(draft, options, in_rows.row_weight / CONFIDENCE)
+    if options.min_leaf > 1:
+        chooser.min_leaf *= CONFIDENCE
+    grow(draft, lesson.table, chooser, options.max_depth, None)
+    draft = draft.keeping(paying_splits(draft, leaf_costs(draft)))
+    draft = within_limit(draft, leaf_costs(draft), options.max_leaves)
+    # The model's counts and labels come from the real rows alone.
+    draft = draft.recounted(table.tally(draft), min_leaf)
+    return draft.keeping(paying_splits(draft, weighting.errors(np.array(draft.counts))))

@@ -26,7 +26,6 @@ class Training(NamedTuple):
     reason: str
     # Columns left out, with the reason.
     ignored: dict[str, str]
-    encoded: Encoded
     # Anything else that the user should hear about.
     notes: list[str]
 
@@ -55,7 +54,7 @@ def train(source: Source, options: Options) -> Training:
         record_gains(draft, encoded, source, options)
     learned = {"method": method, **_changed(options)}
     tree = finish(draft, encoded, source, options, learned, merge=not for_ranking)
-    return Training(tree, method, reason, ignored, encoded, _unpredicted(tree, method, options))
+    return Training(tree, method, reason, ignored, _unpredicted(tree, method, options))
 
 
 def _changed(options: Options) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class Weighting(NamedTuple):
 def asked_weighting(source: Source, options: Options) -> Weighting:
     weights = np.ones(len(source.classes))
     if "balanced" in options.class_weight:
-        weights = balanced_weighting(source).classes
+        weights = balanced_weighting(source.class_counts, source.row_weight).classes
     names = [
         str(label).lower() if isinstance(label, bool) else str(label) for label in source.classes
     ]
@@ -57,13 +57,13 @@ def asked_weighting(source: Source, options: Options) -> Weighting:
         if spelled not in names:
             raise Id3Error(f"class_weight names no class {name!r}. {suggest(name, names)}")
         weights[names.index(spelled)] *= weight
-    return _scaled(source, weights)
+    return _scaled(source.class_counts, source.row_weight, weights)
 
 
-def balanced_weighting(source: Source) -> Weighting:
-    return _scaled(source, 1 / np.maximum(source.class_counts, 1))
+def balanced_weighting(class_counts: Floats, row_weight: float) -> Weighting:
+    return _scaled(class_counts, row_weight, 1 / np.maximum(class_counts, 1))
 
 
-def _scaled(source: Source, weights: Floats) -> Weighting:
-    counts, weights = source.class_counts, weights / weights.max()
-    return Weighting(source.row_weight, weights * (counts.sum() / (counts * weights).sum()))
+def _scaled(class_counts: Floats, row_weight: float, weights: Floats) -> Weighting:
+    weights = np.maximum(weights / weights.max(), 1e-100)
+    return Weighting(row_weight, weights * (class_counts.sum() / (class_counts * weights).sum()))

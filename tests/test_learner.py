@@ -142,17 +142,19 @@ def test_hoisting_recovers_a_rule_system(noise):
     assert accuracy(hoisted, unseen) >= max(accuracy(greedy, unseen), 0.995)
 
 
-def test_a_taught_tree_does_better_on_a_smooth_boundary():
+def test_a_taught_tree_is_smaller_and_better_on_a_smooth_boundary():
     def table(rows, seed):
         cells = np.random.default_rng(seed).normal(size=(6, rows))
         label = cells[:3].sum(axis=0) + cells[5] > 0
         return pl.DataFrame({f"c{n}": cells[n] for n in range(5)} | {"label": label})
 
     def score(effort):
-        models = (id3compile.learn(table(200, seed), effort=effort) for seed in range(5))
-        return np.mean([accuracy(model, table(3000, 99)) for model in models])
+        models = [id3compile.learn(table(200, seed), effort=effort) for seed in range(5)]
+        right = np.mean([accuracy(model, table(3000, 99)) for model in models])
+        return right, sum(len(model.rules) for model in models)
 
-    assert score("high") > score("normal") + 0.005
+    (taught, taught_rules), (untaught, untaught_rules) = score("high"), score("normal")
+    assert taught > untaught and taught_rules < untaught_rules
 
 
 @pytest.mark.parametrize("method", ["id3", "exact", "pruned"])

@@ -10,10 +10,10 @@ from id3compile.learner.forest import Forest
 from id3compile.learner.memory import EncodedTable
 from id3compile.learner.source import Floats, Ints
 
-TREES = 48
+TREES = 64
 MOST_DRAWS = 8192
-# Made-up rows: about this many in all, within these bounds for each real one.
-MADE_UP, COPIES = 16_000, (2, 8)
+# Made-up rows: up to this many rows and cells in all, within these bounds for each real row.
+MADE_UP_ROWS, MADE_UP_CELLS, COPIES = 40_000, 4_000_000, (2, 24)
 # A made-up row is a real one with this share of its cells from another of its class.
 SWAPPED = 0.25
 # The votes on a made-up row are raised to this power, and shared out in this many parts.
@@ -42,7 +42,7 @@ def make_lesson(table: EncodedTable, classes: int) -> Lesson:
     np.put_along_axis(unseen, samples, False, axis=1)
     missed = forest.votes(rows.codes, unseen).argmax(axis=1) != rows.targets
 
-    copies = int(np.clip(MADE_UP // size, *COPIES))
+    copies = int(np.clip(min(MADE_UP_ROWS, MADE_UP_CELLS // len(ordered)) // size, *COPIES))
     origins = _mixed(rows, copies, chance)
     votes = forest.votes(np.take_along_axis(rows.codes, origins, axis=1)) ** SHARPNESS
     parts = np.round(votes * PARTS / votes.sum(axis=1, keepdims=True))

@@ -18,7 +18,7 @@ from id3compile.learner.subtrees import paying_splits
 # A forest that makes this many times the untaught tree's errors has nothing to teach.
 POOR_TEACHER = 1.35
 # When a split is charged for its freedom, a lesson counts as this many times the real rows.
-CONFIDENCE = 3
+CONFIDENCE = 5
 # What a leaf must save, as for `prune.LEAF_CHARGE`.
 LEAF_CHARGE = 1.4
 

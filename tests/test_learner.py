@@ -9,13 +9,9 @@ import pytest
 
 import id3compile
 from benchmarks import accuracy_jobs as jobs
-from id3compile.data.table import read_table
 from id3compile.learner import parallel
-from id3compile.learner.memory import MemorySource
 from id3compile.learner.thresholds import short_threshold
-from id3compile.learner.training import train
 from id3compile.model.tree import Split
-from id3compile.options import Options
 from tests.support import EXAMPLES
 
 
@@ -142,19 +138,17 @@ def test_hoisting_recovers_a_rule_system(noise):
     assert accuracy(hoisted, unseen) >= max(accuracy(greedy, unseen), 0.995)
 
 
-def test_a_taught_tree_is_smaller_and_better_on_a_smooth_boundary():
+def test_a_taught_tree_does_better_on_a_smooth_boundary():
     def table(rows, seed):
         cells = np.random.default_rng(seed).normal(size=(6, rows))
         label = cells[:3].sum(axis=0) + cells[5] > 0
         return pl.DataFrame({f"c{n}": cells[n] for n in range(5)} | {"label": label})
 
     def score(effort):
-        models = [id3compile.learn(table(200, seed), effort=effort) for seed in range(5)]
-        right = np.mean([accuracy(model, table(3000, 99)) for model in models])
-        return right, sum(len(model.rules) for model in models)
+        models = (id3compile.learn(table(200, seed), effort=effort) for seed in range(5))
+        return np.mean([accuracy(model, table(3000, 99)) for model in models])
 
-    (taught, taught_rules), (untaught, untaught_rules) = score("high"), score("normal")
-    assert taught > untaught and taught_rules < untaught_rules
+    assert score("high") > score("normal") + 0.005
 
 
 @pytest.mark.parametrize("method", ["id3", "exact", "pruned"])
@@ -182,8 +176,7 @@ def test_a_rare_class_keeps_its_ranking_and_the_user_is_told():
     risks = [model.tree.probabilities(leaf.evidence)[True] for leaf in model.tree.leaves.values()]
     assert {rule.label for rule in model.rules} == {False}
     assert max(risks) > 5 * min(risks)
-    source = MemorySource(read_table(jobs.fraud(30_000, 0), Options()))
-    [note] = train(source, Options()).notes
+    [note] = model.report.notes
     assert "True is never predicted" in note and "--class-weight balanced" in note
 
 

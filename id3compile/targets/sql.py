@@ -101,6 +101,6 @@ def _check_size(dialect: Dialect, columns: int, lines: list[Line]) -> None:
         size = len(render("case.sql.j2", {"lines": lines, "margin": "  "}).encode())
         if size > dialect.most_bytes:
             raise Id3Error(
-                f"This SQL would be {size:,} bytes, and a {dialect.name} query may have "
+                f"This SQL would be {size:,} bytes, and the limit for {dialect.name} is "
                 f"{dialect.most_bytes:,}. {way_out}"
             )

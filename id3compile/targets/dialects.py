@@ -216,7 +216,7 @@ SPARK = Dialect(
         "text": "typeof({x}) IN ('float', 'double') AND {text} LIKE '%E%'",
     },
     failure=("{test}", "raise_error({message} || {text})"),
-    # Not Spark's own limit: this size runs on a default driver, and three times it stalls.
+    # Not Spark's own limit: this size runs on a default driver, and far more stalls it.
     most_bytes=2_000_000,
     bad_in_names=r"\x00|^\Z|\$\{",
 )

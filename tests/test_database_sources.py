@@ -191,6 +191,12 @@ def test_ctrl_c_cancels_the_query_on_postgres(postgres_url, admin, tmp_path):
     wait_until(lambda: not is_running())
 
 
+def test_ctrl_c_removes_what_duckdb_spilled(tmp_path):
+    query = "SELECT random() AS x, range % 2 AS y FROM range(1_000_000_000)"
+    arguments = ["--query", query, "--database-memory", "200"]
+    interrupted(arguments, tmp_path, lambda: any(tmp_path.glob("*/*")), TMPDIR=str(tmp_path))
+
+
 def test_build_writes_and_verifies_the_engines_sql(postgres_url, admin, tmp_path):
     table = sources.in_postgres(pl.read_csv(LOANS), postgres_url)["table"]
     url = postgres_url.replace("postgres@", "postgres:rosebud@")

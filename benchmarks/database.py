@@ -7,7 +7,6 @@ spark    Race MLlib's DecisionTreeClassifier on one local Spark instance, at equ
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,13 +23,13 @@ PART_ROWS = 1_000_000
 TEST_ROWS = 200_000
 
 
-def table(arguments, rows, part=0):
+def table(arguments, rows, part=0, seed=0):
     """10 numbers, 10 categories, and 3 classes from a hidden tree of depth 8 with 10% noise."""
     sys.path.insert(0, str(arguments.tools))
     from make_table import make_table
 
     # The size seeds the rows, so each part asks for a different one.
-    frame = make_table(rows + part, 0, 10, 10, 8, 3, 0.1, 0.0).head(rows)
+    frame = make_table(rows + part, seed, 10, 10, 8, 3, 0.1, 0.0).head(rows)
     if arguments.rounded:
         return frame
     # Five columns in which no value repeats: the hard case for exact ranks.
@@ -39,13 +38,13 @@ def table(arguments, rows, part=0):
     return frame.with_columns(pl.col(name) + draw.uniform(-0.005, 0.005, rows) for name in floats)
 
 
-def parquet_folder(arguments):
-    folder = arguments.work / f"{arguments.rows}{'-rounded' * arguments.rounded}"
+def parquet_folder(arguments, seed=0):
+    folder = arguments.work / f"{arguments.rows}{'-rounded' * arguments.rounded}-{seed}"
     folder.mkdir(parents=True, exist_ok=True)
     for part, start in enumerate(range(0, arguments.rows, PART_ROWS)):
         if not (path := folder / f"{part:04}.parquet").exists():
             rows = min(PART_ROWS, arguments.rows - start)
-            table(arguments, rows, part).write_parquet(unfinished := folder / "_unfinished")
+            table(arguments, rows, part, seed).write_parquet(unfinished := folder / "_unfinished")
             unfinished.rename(path)
     return folder
 
@@ -130,35 +129,34 @@ def fit_mllib(frame, depth, bins):
     return Pipeline(stages=stages).fit(frame)
 
 
-def race(session, arguments):
-    """Both start from the same Parquet files. The first round warms the JVM and is not counted."""
-    frame, depth = session.read.parquet(str(parquet_folder(arguments))), arguments.depth
-    test = table(arguments, TEST_ROWS)
-
-    def judge_mllib(model):
-        scored = model.transform(session.createDataFrame(test.to_arrow()))
-        right = scored.where("prediction = label_code").count()
-        return right / len(test), (model.stages[-1].numNodes + 1) // 2
-
-    runners = {
-        "id3compile": lambda: id3compile.learn(frame, "label", max_depth=depth),
-        # The fewest bins that it accepts for 50 categories, and as many as ours.
-        "MLlib, 50 bins": lambda: fit_mllib(frame, depth, 50),
-        "MLlib, 255 bins": lambda: fit_mllib(frame, depth, 255),
+def race_once(session, arguments, seed):
+    """Seconds, test accuracy and leaves for each learner. All start from the same Parquet files."""
+    frame, depth = session.read.parquet(str(parquet_folder(arguments, seed))), arguments.depth
+    test = table(arguments, TEST_ROWS, seed=seed)
+    started = time.perf_counter()
+    model = id3compile.learn(frame, "label", max_depth=depth, effort=arguments.effort)
+    results = {
+        "id3compile": (time.perf_counter() - started, accuracy(model, test), len(model.rules))
     }
-    times, models = {name: [] for name in runners}, {}
-    for _ in range(1 + arguments.repeats):
-        for name, run in runners.items():
-            started = time.perf_counter()
-            models[name] = run()
-            times[name].append(time.perf_counter() - started)
-    medians = {name: statistics.median(found[1:]) for name, found in times.items()}
+    # The fewest bins that it accepts for 50 categories, and as many as ours.
+    for bins in (50, 255):
+        started = time.perf_counter()
+        model = fit_mllib(frame, depth, bins)
+        seconds = time.perf_counter() - started
+        scored = model.transform(session.createDataFrame(test.to_arrow()))
+        right = scored.where("prediction = label_code").count() / len(test)
+        results[f"MLlib, {bins} bins"] = seconds, right, (model.stages[-1].numNodes + 1) // 2
+    return results
+
+
+def race(session, arguments):
+    """The first round warms the JVM. Each has a new table, or Spark would reuse compiled code."""
+    _, *rounds = (race_once(session, arguments, seed) for seed in range(1 + arguments.repeats))
+    means = {name: np.mean([found[name] for found in rounds], axis=0) for name in rounds[0]}
     print("| Learner | Seconds | Over ours | Test accuracy | Leaves |\n" + "|---" * 5 + "|")
-    for name, model in models.items():
-        ours = name == "id3compile"
-        right, leaves = (accuracy(model, test), len(model.rules)) if ours else judge_mllib(model)
-        ratio = medians[name] / medians["id3compile"]
-        print(f"| {name} | {medians[name]:.1f} | {ratio:.2f}x | {right:.2%} | {leaves} |")
+    for name, (seconds, right, leaves) in means.items():
+        ratio = seconds / means["id3compile"][0]
+        print(f"| {name} | {seconds:.1f} | {ratio:.2f}x | {right:.2%} | {leaves:.0f} |")
 
 
 def spark(arguments):
@@ -183,6 +181,7 @@ def parse_arguments(given=None):
     parser.add_argument("--rows", type=int, help="Default: 50 million for large, else a million.")
     parser.add_argument("--rounded", action="store_true", help="Two decimals, so values repeat.")
     parser.add_argument("--depth", type=int, default=8)
+    parser.add_argument("--effort", default="normal", help="Ours, in the race.")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--tools",

@@ -37,6 +37,11 @@ class Ranked(NamedTuple):
     whole: bool
 
 
+def count_fractions(value: str) -> str:
+    """Every large float is whole, and would overflow Spark's `floor`."""
+    return f"count(CASE WHEN abs({value}) < 1e16 THEN nullif({value}, floor({value})) END)"
+
+
 def bin_edges(values: Floats, counts: Ints) -> tuple[Floats, Floats]:
     """The same edges, from all of a column's distinct values in order."""
     ends = np.unique(counts.cumsum().searchsorted(bin_ranks(int(counts.sum())), "right"))
@@ -47,7 +52,7 @@ def rank_columns(engine: Engine, table: str, ranges: Sequence[Range]) -> list[Ra
     cells = _bucketed(engine, table, ranges)
     found = engine.arrays(
         "SELECT bucket, count(*) AS n, min(cell) AS low, max(cell) AS high, "
-        f"max(CASE WHEN cell = floor(cell) THEN 0 ELSE 1 END) AS fraction FROM {cells} GROUP BY 1",
+        f"{count_fractions('cell')} AS fractions FROM {cells} GROUP BY 1",
         5,
     )
     buckets, counts, lows, highs, fractions = (column[np.argsort(found[0])] for column in found)

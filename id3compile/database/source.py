@@ -16,6 +16,7 @@ from id3compile.database.counting import EncodedRows
 from id3compile.database.encoding import encode
 from id3compile.database.fields import Field
 from id3compile.database.locating import Located
+from id3compile.database.ranks import count_fractions
 from id3compile.database.routing import Coded
 from id3compile.database.survey import Survey, Surveyed, category_bins
 from id3compile.errors import DataError
@@ -102,7 +103,7 @@ class DatabaseSource:
         engine = self.engine
         weight = field.value(engine, Column(field.name, "number"))
         [(count, least, greatest, fractions)] = engine.rows(
-            f"SELECT count(w), min(w), max(w), count(CASE WHEN w <> floor(w) THEN 1 END) "
+            f"SELECT count(w), min(w), max(w), {count_fractions('w')} "
             f"FROM (SELECT {weight} AS w FROM {self._table}) AS weights"
         )
         if field.storage == "date" or count < self.rows or least < 0 or not np.isfinite(greatest):

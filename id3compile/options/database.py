@@ -19,7 +19,7 @@ class DatabaseOptions(TableOptions, frozen=True, kw_only=True):
     query: Annotated[str | None, Meta(description="A SELECT whose rows to learn from.")] = None
     database_memory: Annotated[
         int, Meta(ge=200, description="Megabytes for DuckDB; the rest spills to disk.")
-    ] = 1000
+    ] = 800
 
     @property
     def names_rows(self) -> bool:

@@ -26,6 +26,11 @@ class Spark(Engine):
     def __init__(self, connection: Connection, cleanup: ExitStack) -> None:
         super().__init__(connection, cleanup)
         self.session = connection.driver
+        # The JVM never compiles a longer method, and Spark would then run many times slower.
+        self._settings = {"spark.sql.codegen.hugeMethodLimit": "8000"}
+        with suppress(Exception):  # Spark Connect does not say.
+            cores = self.session.sparkContext.defaultParallelism
+            self._settings["spark.sql.shuffle.partitions"] = str(cores)
 
     def view(self, frame: Any) -> str:
         """A query for the rows of a DataFrame."""
@@ -74,17 +79,19 @@ class Spark(Engine):
 
     @contextmanager
     def _running(self) -> Iterator[None]:
-        """Tag the jobs, so that Ctrl-C cancels them and no others."""
-        tag = temporary_name()
-        with self.connection.reporting():
-            self.session.addTag(tag)
+        """Apply our settings for one query. Tag its jobs, so that Ctrl-C cancels no others."""
+        session, tag = self.session, temporary_name()
+        with self.connection.reporting(), ExitStack() as undo:
+            for name, value in self._settings.items():
+                undo.callback(session.conf.set, name, session.conf.get(name))
+                session.conf.set(name, value)
+            session.addTag(tag)
+            undo.callback(session.removeTag, tag)
             try:
                 yield
             except KeyboardInterrupt:
-                self.session.interruptTag(tag)
+                session.interruptTag(tag)
                 raise
-            finally:
-                self.session.removeTag(tag)
 
     def _drop(self, view: str) -> None:
         with suppress(Exception):  # The session may be lost.

@@ -18,8 +18,8 @@ MADE_UP_ROWS, MADE_UP_CELLS, COPIES = 40_000, 4_000_000, (2, 24)
 SWAPPED = 0.25
 # The votes on a made-up row are raised to this power, and shared out in this many parts.
 SHARPNESS, PARTS = 3, 8
-# All the made-up rows together weigh this many times as much as the real ones.
-MADE_UP_WEIGHT = 4
+# A real row weighs as much as this many made-up ones.
+REAL_WEIGHT = 6
 
 
 class Lesson(NamedTuple):
@@ -50,7 +50,7 @@ def make_lesson(table: EncodedTable, classes: int) -> Lesson:
     origins = np.hstack([origins[:, made_up], np.tile(np.arange(size), (len(origins), 1))])
     targets = np.concatenate([labels, rows.targets])
     made_up_weights = parts[made_up, labels] * weights[made_up % size]
-    all_weights = np.concatenate([made_up_weights, weights * (copies * PARTS // MADE_UP_WEIGHT)])
+    all_weights = np.concatenate([made_up_weights, weights * REAL_WEIGHT * PARTS])
     values = [column[origin] for column, origin in zip(rows.values, origins, strict=True)]
     both = Rows(np.take_along_axis(rows.codes, origins, axis=1), values, targets, all_weights)
     class_counts = np.bincount(targets, all_weights, classes).astype(float)

@@ -12,8 +12,8 @@ from id3compile.options import Options
 
 # The normal quantile for the pessimistic error: the upper end of a 50% interval.
 PESSIMISM = 0.674
-# What a leaf must save, in standard deviations of the errors at an average leaf.
-LEAF_CHARGE = 0.75
+# What a leaf must save, as a multiple of the table's noise.
+LEAF_CHARGE = 0.62
 # The classes outside the largest are rare if they hold at most this share of the rows.
 RARE = 0.15
 
@@ -25,8 +25,8 @@ class Pruner:
         self.weighting, self.options = weighting, options
         counts = np.array(grown.counts)
         leaves = grown.leaves(paying_splits(grown, _pessimistic_errors(counts, weighting)))
-        # Errors fall at random, so their number at a leaf varies by about its square root.
-        self.noise = math.sqrt(weighting.errors(counts[leaves]).mean())
+        # Chance moves the errors at a leaf by their square root, and search adds a little more.
+        self.noise = float(weighting.errors(counts[leaves]).mean()) ** (2 / 3)
 
     def leaf_costs(self, draft: Draft) -> Floats:
         """In errors, for each node if it were a leaf."""

@@ -9,7 +9,7 @@ import numpy as np
 from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft
 from id3compile.learner.grow import grow
-from id3compile.learner.lesson import make_lesson
+from id3compile.learner.lesson import PARTS, REAL_WEIGHT, make_lesson
 from id3compile.learner.memory import EncodedTable
 from id3compile.learner.prune import Pruner, within_limit
 from id3compile.learner.source import Floats
@@ -17,10 +17,8 @@ from id3compile.learner.subtrees import paying_splits
 
 # A forest that makes this many times the untaught tree's errors has nothing to teach.
 POOR_TEACHER = 1.35
-# When a split is charged for its freedom, a lesson counts as this many times the real rows.
-CONFIDENCE = 5
 # What a leaf must save, as for `prune.LEAF_CHARGE`.
-LEAF_CHARGE = 1.4
+LEAF_CHARGE = 1.37
 
 
 def taught(untaught: Draft, table: EncodedTable, pruner: Pruner, min_leaf: float) -> Draft:
@@ -35,9 +33,9 @@ def taught(untaught: Draft, table: EncodedTable, pruner: Pruner, min_leaf: float
         return in_rows.errors(np.array(draft.counts)) + LEAF_CHARGE * pruner.noise
 
     draft = Draft(table.features, lesson.class_counts)
-    chooser = Chooser(draft, options, in_rows.row_weight / CONFIDENCE)
+    chooser = Chooser(draft, options, weighting.row_weight * REAL_WEIGHT * PARTS)
     if options.min_leaf > 1:
-        chooser.min_leaf *= CONFIDENCE
+        chooser.min_leaf = options.min_leaf * in_rows.row_weight
     grow(draft, lesson.table, chooser, options.max_depth, None)
     draft = draft.keeping(paying_splits(draft, leaf_costs(draft)))
     draft = within_limit(draft, leaf_costs(draft), options.max_leaves)

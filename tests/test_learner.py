@@ -9,7 +9,7 @@ import pytest
 
 import id3compile
 from benchmarks import accuracy_jobs as jobs
-from id3compile.learner import parallel
+from id3compile.learner import parallel, search
 from id3compile.learner.thresholds import short_threshold
 from id3compile.model.tree import Split
 from tests.support import EXAMPLES
@@ -233,3 +233,11 @@ def test_a_split_of_twenty_thousand_values_is_learned(method):
     tree = id3compile.learn(frame, method=method).tree
     assert sum(map(len, tree.nodes[0].groups)) == 20_000
     assert [len(leaf.counts) for leaf in tree.leaves.values()] == [1] * 12
+
+
+def test_a_brief_search_under_a_leaf_limit_points_to_a_longer_one(monkeypatch):
+    monkeypatch.setattr(search, "LARGE_TABLE", 1000)
+    frame = hidden_tree_table(20_000, 0, 0.1)
+    brief, long = (id3compile.learn(frame, max_leaves=64, effort=e) for e in ("normal", "high"))
+    assert "--effort high" in brief.report.notes[0] and not long.report.notes
+    assert accuracy(long, frame) > accuracy(brief, frame) + 0.05

@@ -13,7 +13,7 @@ from id3compile.options import Options
 # The normal quantile for the pessimistic error: the upper end of a 50% interval.
 PESSIMISM = 0.674
 # What a leaf must save, as a multiple of the table's noise.
-LEAF_CHARGE = 0.62
+LEAF_CHARGE = 0.5
 # The classes outside the largest are rare if they hold at most this share of the rows.
 RARE = 0.15
 

@@ -27,11 +27,14 @@ MOST_ROUNDS = 6
 # More rows than this need no teacher.
 MOST_ROWS_TAUGHT = 50_000
 
+_GREEDY = "The search was brief, as the table is large. --effort high may find far better rules."
+
 
 class Found(NamedTuple):
     draft: Draft
     # Whether some splits were kept for their probabilities alone.
     for_ranking: bool = False
+    notes: tuple[str, ...] = ()
 
 
 class Search:
@@ -65,7 +68,9 @@ class Search:
                 break
         if self._wants_teacher() and isinstance(self.encoded, EncodedTable):
             best = taught(best, self.encoded, pruner, self.chooser.min_leaf)
-        return Found(best)
+        hoistable = self.options.method != "id3" and isinstance(self.encoded, EncodedTable)
+        limited = self.is_sparing and len(best.leaves()) == self.options.max_leaves
+        return Found(best, notes=(_GREEDY,) if limited and hoistable else ())
 
     def _grown(self, draft: Draft) -> Draft:
         most = self.options.max_leaves

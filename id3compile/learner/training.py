@@ -49,12 +49,12 @@ def train(source: Source, options: Options) -> Training:
     method, reason = options.method, ""
     if method == "auto":
         method, reason = choose_method(source, encode(False), profiles, lambda m: fit(m).draft)
-    encoded, (draft, for_ranking) = encode(method == "id3"), fit(method)
+    encoded, (draft, for_ranking, notes) = encode(method == "id3"), fit(method)
     if method == "id3":
         record_gains(draft, encoded, source, options)
     learned = {"method": method, **_changed(options)}
     tree = finish(draft, encoded, source, options, learned, merge=not for_ranking)
-    return Training(tree, method, reason, ignored, _unpredicted(tree, method, options))
+    return Training(tree, method, reason, ignored, [*notes, *_unpredicted(tree, method, options)])
 
 
 def _changed(options: Options) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from id3compile.data.raw import RawTable
 from id3compile.data.table import Table
 from id3compile.errors import DataError, Id3Error
 from id3compile.ir.program import flatten
+from id3compile.learner.lookups import train_or_look_up
 from id3compile.learner.memory import MemorySource
 from id3compile.learner.training import train
 from id3compile.model.column import UNSEEN, Label
@@ -51,7 +52,7 @@ def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0
     folds = min(folds, rows)
     predicted = np.empty(rows, np.intp)
     with progress.task("Cross-validating", folds + 1) as advance:
-        whole = train(MemorySource(table), options)
+        whole = train_or_look_up(MemorySource(table), options)
         advance(1)
         kept = {name: cells for name, cells in table.inputs.items() if name not in whole.ignored}
         table = replace(table, inputs=kept)

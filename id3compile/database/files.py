@@ -11,6 +11,8 @@ from id3compile.errors import DataError
 from id3compile.options import ReadOptions
 from id3compile.targets.dialects import Dialect
 
+_ENCODINGS = ("utf-8", "utf-16", "latin-1")
+
 
 def query_files(dialect: Dialect, pattern: str, options: ReadOptions) -> tuple[str, list[str]]:
     """A query for a file, or for all that wildcards match; and a CSV file's column names."""
@@ -35,6 +37,8 @@ def query_files(dialect: Dialect, pattern: str, options: ReadOptions) -> tuple[s
 
 
 def _common_layout(paths: list[str], options: ReadOptions) -> Layout:
+    if options.encoding.lower() not in _ENCODINGS:
+        raise DataError(f"{paths[0]}: DuckDB reads {', '.join(_ENCODINGS)}. Save it as UTF-8.")
     layouts = []
     for path in paths:
         source = Source(Path(path), options.encoding)

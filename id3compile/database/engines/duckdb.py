@@ -30,6 +30,7 @@ class DuckDb(Engine):
     def own(self, megabytes: int) -> None:
         """Set up a connection that nobody else uses: bounded memory, and one snapshot."""
         folder = self.cleanup.enter_context(TemporaryDirectory(prefix="id3compile-"))
+        self.cleanup.callback(self.connection.driver.close)  # Before its folder goes.
         [(threads,)] = self.rows("SELECT current_setting('threads')")
         settings = {
             "memory_limit": f"{megabytes}MB",

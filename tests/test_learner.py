@@ -241,3 +241,13 @@ def test_a_brief_search_under_a_leaf_limit_points_to_a_longer_one(monkeypatch):
     brief, long = (id3compile.learn(frame, max_leaves=64, effort=e) for e in ("normal", "high"))
     assert "--effort high" in brief.report.notes[0] and not long.report.notes
     assert accuracy(long, frame) > accuracy(brief, frame) + 0.05
+
+
+def test_minor_classes_are_pooled_for_the_search_but_still_found():
+    draw = np.random.default_rng(0)
+    x, common = draw.uniform(0, 60, 8000), draw.random(8000) < 0.8
+    label = np.where(common, 0, x.astype(int))
+    frame = pl.DataFrame({"x": x, "common": common, "label": label})
+    model = id3compile.learn(frame, method="pruned")
+    assert accuracy(model, frame) > 0.999
+    assert_counts_are_true(model, frame)

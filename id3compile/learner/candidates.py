@@ -66,12 +66,16 @@ class Bins:
 
 
 class Histograms:
-    """Some cells of a batch, in a run for each (node, feature)."""
+    """Some cells of a batch, in a run for each (node, feature).
 
-    def __init__(self, cells: Cells, chosen: NDArray[np.bool_], bins: Bins) -> None:
-        places = np.flatnonzero(chosen)
+    Splits are compared on `scored`, which may pool classes, and built from the cells' own counts.
+    """
+
+    def __init__(self, cells: Cells, scored: Floats, chosen: NDArray[np.bool_], bins: Bins) -> None:
+        self.places = places = np.flatnonzero(chosen)
+        self.class_counts = cells.counts
         self.bins = bins
-        self.keys, self.counts = cells.key.take(places), cells.counts.take(places, axis=1)
+        self.keys, self.counts = cells.key.take(places), scored.take(places, axis=1)
         owners, features = cells.owner.take(places), bins.feature.take(self.keys)
         self.runs = Runs(owners * len(bins.features) + features)
         self.node, self.feature = owners[self.runs.starts], features[self.runs.starts]
@@ -86,7 +90,7 @@ class Histograms:
         listed = sorted((sorted(self.bins.local[self.keys[g]].tolist()), g) for g in groups)
         missing = next((i for i, (bins, _) in enumerate(listed) if bins[-1] == missing_bin), None)
         values = [[b for b in bins if b != missing_bin] for bins, _ in listed]
-        counts = np.array([self.counts[:, group].sum(axis=1) for _, group in listed])
+        counts = np.array([self.class_counts[:, self.places[g]].sum(axis=1) for _, g in listed])
         return Question(feature, counts, gain, groups=tuple(filter(None, values)), missing=missing)
 
 
@@ -121,12 +125,14 @@ def cuts(found: Histograms, min_leaf: float) -> Candidates:
 
     def build(run: int) -> Question | BinnedCut:
         cell, feature = best[run], int(found.feature[run])
-        side, total = low_counts[:, run].copy(), found.totals[:, run].copy()
+        first, cut, end = found.places[[runs.starts[run], cell, last[run]]].tolist()
+        counts, goes_low = found.class_counts, bool(missing_low[cell])
+        below, blanks = counts[:, first:cut].sum(axis=1), counts[:, end] * has_missing[run]
+        side = below + counts[:, cut] + blanks * goes_low
+        total = below + counts[:, cut : end + 1].sum(axis=1)
         if found.bins.missing[found.keys[cell + 1]]:
             return Question(feature, np.array([side, total - side]), gain[run], missing=1)
         low_bin, high_bin = found.bins.local[found.keys[cell : cell + 2]].tolist()
-        below = low[:, cell] - found.counts[:, cell]
-        blanks, goes_low = missing[:, run].copy(), bool(missing_low[cell])
         return BinnedCut(
             feature, low_bin, high_bin, below, side, blanks, total, goes_low, gain[run]
         )

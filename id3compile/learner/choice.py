@@ -18,6 +18,9 @@ RATIO_DAMPING = 0.2
 # The bits that a random split gains for each further class at its node (Miller and Madow).
 CHANCE_GAIN = 1 / (2 * math.log(2))
 
+# With more classes than this, those under this share of a node's largest are scored as one.
+MANY_CLASSES, MINOR_SHARE = 32, 1 / 50
+
 
 class Chooser:
     def __init__(self, draft: Draft, options: Options, row_weight: float) -> None:
@@ -42,9 +45,11 @@ class Chooser:
             kinds = [candidates.two_groups, candidates.branch_per_class]
         else:
             kinds = [candidates.two_groups]
+        pools = self.method == "pruned" and len(cells.counts) > MANY_CLASSES
+        scored = _pooled(cells) if pools else cells.counts
         for chosen, searches in ((ordered, [candidates.cuts]), (~ordered, kinds)):
             if chosen.any():
-                found = Histograms(cells, chosen, self.bins)
+                found = Histograms(cells, scored, chosen, self.bins)
                 yield from ((search(found, self.min_leaf), found) for search in searches)
 
     def choose(self, cells: Cells) -> dict[int, Question | BinnedCut]:
@@ -74,6 +79,19 @@ class Chooser:
             int(node[winner]): kinds[kind].build(winner - offsets[kind])
             for winner, kind in zip(winners.tolist(), kind_of.tolist(), strict=True)
         }
+
+
+def _pooled(cells: Cells) -> Floats:
+    """The counts with each node's minor classes as one, which saves most of the work."""
+    nodes = Runs(cells.owner)
+    totals = nodes.sums(cells.counts)
+    major = totals >= MINOR_SHARE * totals.max(axis=0)
+    # Never just two classes, whose search differs, or the batch could sway a tie.
+    pooled = np.zeros((major.sum(axis=0).max() + 2, len(cells.owner)))
+    for start, end, classes in zip(nodes.starts, nodes.ends, major.T, strict=True):
+        pooled[1 : classes.sum() + 1, start:end] = cells.counts[classes, start:end]
+    pooled[0] = cells.counts.sum(axis=0) - pooled.sum(axis=0)
+    return pooled
 
 
 def _gain_ratios(nodes: Runs, gain: Floats, split_information: Floats) -> Floats:

@@ -26,7 +26,7 @@ class Pruner:
         counts = np.array(grown.counts)
         leaves = grown.leaves(paying_splits(grown, _pessimistic_errors(counts, weighting)))
         # Chance moves the errors at a leaf by their square root, and search adds a little more.
-        self.noise = float(weighting.errors(counts[leaves]).mean()) ** (2 / 3)
+        self.noise = math.pow(weighting.errors(counts[leaves]).mean(), 2 / 3)
 
     def leaf_costs(self, draft: Draft) -> Floats:
         """In errors, for each node if it were a leaf."""

@@ -17,6 +17,8 @@ MANY_BRANCHES = 10
 # Categories are ordered by the share of each of this many of a node's largest classes.
 ORDERINGS = 3
 
+BLOCK_COUNTS = 1 << 18
+
 
 class BinnedCut(NamedTuple):
     """A two-way cut that falls between two occupied bins; its threshold is still to be found."""
@@ -75,7 +77,8 @@ class Histograms:
         self.places = places = np.flatnonzero(chosen)
         self.class_counts = cells.counts
         self.bins = bins
-        self.keys, self.counts = cells.key.take(places), scored.take(places, axis=1)
+        self.keys = cells.key.take(places)
+        self.counts = scored if chosen.all() else scored.take(places, axis=1)
         owners, features = cells.owner.take(places), bins.feature.take(self.keys)
         self.runs = Runs(owners * len(bins.features) + features)
         self.node, self.feature = owners[self.runs.starts], features[self.runs.starts]
@@ -121,7 +124,7 @@ def cuts(found: Histograms, min_leaf: float) -> Candidates:
         remaining = np.where(missing_low, other, remaining)
     best = runs.best(-remaining, TOLERANCE * found.rows)
     gain = found.information - remaining[best]
-    low_counts = low[:, best] + missing * missing_low[best]
+    low_rows = (low[:, best] + missing * missing_low[best]).sum(axis=0)
 
     def build(run: int) -> Question | BinnedCut:
         cell, feature = best[run], int(found.feature[run])
@@ -138,25 +141,27 @@ def cuts(found: Histograms, min_leaf: float) -> Candidates:
         )
 
     freedom = np.log2(np.maximum(runs.sizes - 1, 1))
-    return Candidates(found.node, found.feature, gain, _two_way(found, low_counts), freedom, build)
+    return Candidates(found.node, found.feature, gain, _two_way(found, low_rows), freedom, build)
 
 
 def two_groups(found: Histograms, min_leaf: float) -> Candidates:
     """Categories, missing among them, ordered by a class's share and cut in two."""
-    runs = found.runs
-    totals, rows = runs.spread(found.totals), found.counts.sum(axis=0)
+    runs, rows = found.runs, found.counts.sum(axis=0)
     places = np.arange(len(rows))
     largest = np.argsort(-found.totals, axis=0, kind="stable")
-    remaining = np.full(len(runs.sizes), np.inf)
-    low_counts = np.zeros_like(found.totals)
+    remaining, low_rows = np.full(len(runs.sizes), np.inf), np.zeros(len(runs.sizes))
     is_low = np.zeros(len(rows), bool)
     for classes in largest[: ORDERINGS if len(largest) > 2 else 1]:
         order = runs.order_by(found.counts[runs.spread(classes), places] / rows)
-        low = runs.running_sums(found.counts.take(order, axis=1))
-        scores = remaining_information(low, totals, min_leaf)
+        low = runs.running_sums(rows.take(order))
+        scores = _sides(low, runs.spread(found.rows))
+        scores[np.minimum(low, runs.spread(found.rows) - low) < min_leaf] = np.inf
+        for block in _class_blocks(found.counts):
+            low_counts = runs.running_sums(found.counts[block].take(order, axis=1))
+            scores -= _sides(low_counts, runs.spread(found.totals[block])).sum(axis=0)
         best = runs.best(-scores, TOLERANCE * found.rows)
         better = scores[best] < remaining - TOLERANCE * found.rows
-        remaining[better], low_counts[:, better] = scores[best[better]], low[:, best[better]]
+        remaining[better], low_rows[better] = scores[best[better]], low[best[better]]
         changed = np.flatnonzero(runs.spread(better))
         is_low[order[changed]] = changed <= runs.spread(best)[changed]
     gain = found.information - remaining
@@ -166,7 +171,7 @@ def two_groups(found: Histograms, min_leaf: float) -> Candidates:
         return found.group_question(run, [cells[is_low[cells]], cells[~is_low[cells]]], gain[run])
 
     freedom = (runs.sizes - 2).astype(float)
-    return Candidates(found.node, found.feature, gain, _two_way(found, low_counts), freedom, build)
+    return Candidates(found.node, found.feature, gain, _two_way(found, low_rows), freedom, build)
 
 
 def branch_per_class(found: Histograms, min_leaf: float) -> Candidates:
@@ -176,7 +181,8 @@ def branch_per_class(found: Histograms, min_leaf: float) -> Candidates:
     order = np.argsort(keys, kind="stable")
     groups = Runs(keys[order])
     branches = Runs(keys[order[groups.starts]] // classes)
-    counts = groups.sums(found.counts.take(order, axis=1))
+    blocks = _class_blocks(found.counts)
+    counts = np.vstack([groups.sums(found.counts[b].take(order, axis=1)) for b in blocks])
     gain, split_information = _many_way(found, branches, counts, min_leaf, MANY_BRANCHES)
 
     def build(run: int) -> Question:
@@ -208,8 +214,19 @@ def branch_per_value(found: Histograms, min_leaf: float) -> Candidates:
     return Candidates(found.node, found.feature, gain, split_information, freedom, build)
 
 
-def _two_way(found: Histograms, low_counts: Floats) -> Floats:
-    low_rows = low_counts.sum(axis=0)
+def _sides(low: Floats, totals: Floats) -> Floats:
+    bits = n_log_n(low)
+    bits += n_log_n(totals - low)
+    return bits
+
+
+def _class_blocks(counts: Floats) -> list[slice]:
+    """Thousands of classes by thousands of categories are too many to copy at once."""
+    step = max(1, BLOCK_COUNTS // counts.shape[1])
+    return [slice(start, start + step) for start in range(0, len(counts), step)]
+
+
+def _two_way(found: Histograms, low_rows: Floats) -> Floats:
     return information(np.array([low_rows, found.rows - low_rows]))
 
 

@@ -30,7 +30,7 @@ def choose_method(
     if rows > TEXTBOOK_ROWS and not is_lookup:
         pruned = fit("pruned")
         designed = _would_repeat(pruned, varied, rows)
-        few_misses = _missed(pruned) <= _most_misses(source) * source.row_weight
+        few_misses = _missed(source, pruned) <= _most_misses(source)
         if not designed and not few_misses:
             return _NOISY
     distinct, with_label = encoded.distinct_rows()
@@ -44,8 +44,10 @@ def choose_method(
         return "exact", "a decision table"
     if designed and 2 * distinct <= rows:
         return "exact", "the rows repeat, and always agree"
-    if few_misses and _has_few_exceptions(source, varied, fit("pruned"), fit("exact")):
-        return "exact", "the rows follow rules with no noise"
+    if few_misses:
+        missed, lonely = _missed(source, fit("pruned")), _lonely(source, encoded, fit("exact"))
+        if _are_exceptions(source, varied, missed, lonely):
+            return "exact", "the rows follow rules with no noise"
     return _NOISY
 
 
@@ -71,27 +73,33 @@ def _would_repeat(draft: Draft, varied: list[Profile], rows: int) -> bool:
 
 def _most_misses(source: Source) -> float:
     """What a pruned tree may miss in a table with no noise. Noise outgrows this."""
-    rows = float(source.class_counts.sum() / source.row_weight)
-    return min(_minority(source) / 4, 2 + rows / 50, 5 * math.sqrt(rows))
+    return min(_minority(source) / 4, 2 + source.rows / 50, 5 * math.sqrt(source.rows))
 
 
-def _has_few_exceptions(source: Source, varied: list[Profile], pruned: Draft, exact: Draft) -> bool:
+def _are_exceptions(source: Source, varied: list[Profile], missed: float, lonely: int) -> bool:
     """A noisy row tends to need a leaf to itself, whereas a rare rule covers several rows."""
-    leaf_rows = np.array(exact.counts)[exact.leaves()].sum(axis=1) / source.row_weight
-    lonely, missed = float(np.sum(leaf_rows <= 1)), _missed(pruned) / source.row_weight
     allowed = min(0.005 * source.rows, 5 + math.sqrt(source.rows) / 20)
     if not any(p.column.ordered and p.distinct > FEW_VALUES for p in varied):
         allowed = max(allowed, min(0.02 * _minority(source), math.sqrt(source.rows)))
     return min(lonely, missed) <= allowed or lonely + 2 <= missed / 3
 
 
+def _lonely(source: Source, encoded: Encoded, draft: Draft) -> int:
+    """The leaves that hold one row, whatever it weighs."""
+    weighted = source.class_counts.sum() != source.rows
+    counts = encoded.tally(draft, weighted=False) if weighted else np.array(draft.counts)
+    return int(np.sum(counts[draft.leaves()].sum(axis=1) == 1))
+
+
 def _minority(source: Source) -> float:
-    return float(_outside_largest(source.class_counts) / source.row_weight)
+    return _outside_largest(source, source.class_counts)
 
 
-def _missed(draft: Draft) -> float:
-    return _outside_largest(np.array(draft.counts)[draft.leaves()])
+def _missed(source: Source, draft: Draft) -> float:
+    return _outside_largest(source, np.array(draft.counts)[draft.leaves()])
 
 
-def _outside_largest(counts: Floats) -> float:
-    return float(counts.sum() - counts.max(axis=-1).sum())
+def _outside_largest(source: Source, counts: Floats) -> float:
+    """In rows of average weight."""
+    outside = counts.sum() - counts.max(axis=-1).sum()
+    return float(outside * source.rows / source.class_counts.sum())

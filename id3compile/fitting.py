@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from id3compile.data.table import Table, read_table
 from id3compile.database.connection import Connection
 from id3compile.errors import Id3Error
+from id3compile.learner.lookups import train_or_look_up
 from id3compile.learner.memory import MemorySource
-from id3compile.learner.training import Training, train
+from id3compile.learner.training import Training
 from id3compile.model.tree import Tree
 from id3compile.options import Options
 from id3compile.report import Report
@@ -33,7 +34,7 @@ def fitting(data: Any, options: Options) -> Iterator[Fitted]:
         if data is None:
             raise Id3Error("Give a data file, or a database's table or query.")
         table = data if isinstance(data, Table) else read_table(data, options)
-        training = train(MemorySource(table), options)
+        training = train_or_look_up(MemorySource(table), options)
         yield Fitted(training.tree, _report(training, table.ignored, table.notes))
         return
     from id3compile.database.locating import locate
@@ -41,7 +42,7 @@ def fitting(data: Any, options: Options) -> Iterator[Fitted]:
 
     with locate(data, options) as located:
         source, database = DatabaseSource(located, options), located.engine.connection
-        training = train(source, source.options)
+        training = train_or_look_up(source, source.options)
         report = _report(training, source.ignored, source.notes)
         yield Fitted(training.tree, report._replace(dialect=database.dialect), database)
 

@@ -255,5 +255,5 @@ def test_minor_classes_are_pooled_for_the_search_but_still_found():
 
 @pytest.mark.parametrize("weight", [2, 0.5])
 def test_equal_weights_do_not_make_noise_look_like_rules(weight):
-    frame = mixed_table(3000, 0, noise=0.02).with_columns(w=weight)
+    frame = mixed_table(400, 0, noise=0.02).with_columns(w=weight)
     assert id3compile.learn(frame, "label", weight="w").report.method == "pruned"

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from id3compile import showing
-from id3compile.errors import Id3Error, ModelError
+from id3compile.errors import Id3Error
 from id3compile.files import write_files
 from id3compile.model import nested, storage
 from id3compile.model.column import Label
 from id3compile.model.interpreter import Interpreter, Record
-from id3compile.model.tree import Split, Tree
+from id3compile.model.tree import Tree
 from id3compile.options import Output, ReadOptions, parse, parse_options
 from id3compile.report import Report
 
@@ -137,35 +137,12 @@ class Model:
         if depth is not None and depth < 0:
             raise Id3Error("The depth cannot be negative.")
         if format == "gains":
-            return self._show_gains(depth, data, options)
+            from id3compile.showing.gains import show_gains
+
+            return show_gains(self.tree, depth, data, options)
         if data is not None:
             raise Id3Error("Only the gains are worked out from data. Add --gains, or leave it out.")
         return showing.show(self.tree, format, depth)
-
-    def _show_gains(self, depth: int | None, data: Any, options: dict[str, Any]) -> str:
-        from id3compile.showing.outline import outline
-        from id3compile.showing.text import list_gains
-
-        tree = self.tree
-        if data is None:
-            splits = {p: node for p, node in enumerate(tree.nodes) if isinstance(node, Split)}
-            if not all(split.gains for split in splits.values()):
-                raise ModelError(
-                    "Only a small tree learned with --method id3 holds its gains. "
-                    "Name the training table with --data to have them worked out."
-                )
-            return list_gains(
-                tree, {p: (tree.counts[p], s.gains) for p, s in splits.items()}, depth
-            )
-        from id3compile.data.reading import read_raw
-        from id3compile.scoring.gains import node_gains
-
-        learned = {"label": tree.label, "numeric": tree.learned.get("numeric")}
-        listed = [name for name, column in tree.columns.items() if not column.ordered]
-        texts = [name for name in listed if tree.columns[name].kind == "text"]
-        settings = parse_options(**{**learned, "categorical": listed, "text": texts, **options})
-        places = {e.place for e in outline(tree, depth) if not (e.leaf or e.is_cut)}
-        return list_gains(tree, node_gains(tree, read_raw(data, settings), settings, places), depth)
 
     def emit(self, target: str = "python", **options: Any) -> str:
         """Generated code, run against the interpreter first where this process can run it."""

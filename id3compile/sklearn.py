@@ -8,19 +8,28 @@ import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import assert_all_finite, check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from id3compile.api import Model, learn
 from id3compile.data.objects import read_object
 from id3compile.data.raw import RawTable
 from id3compile.errors import DataError
+from id3compile.extras import require
 from id3compile.model.relabel import relabel
 from id3compile.scoring.answers import Answers
 from id3compile.scoring.batch import class_places, find_leaves
 from id3compile.sklearn_trees import feature_names, plain_labels
+
+require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
+from sklearn.utils import (  # noqa: E402
+    assert_all_finite,
+    check_array,
+    check_consistent_length,
+    column_or_1d,
+)
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E402
 
 
 class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -23,6 +23,9 @@ class Numbers:
     def take(self, rows: NDArray[np.intp]) -> "Numbers":
         return replace(self, values=self.values[rows])
 
+    def filled(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.values)
+
 
 @dataclass
 class Texts:
@@ -44,6 +47,9 @@ class Texts:
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         texts = [text for text, is_used in zip(self.texts, used, strict=True) if is_used]
         return Texts(texts, (used.cumsum() - 1).astype(codes.dtype).take(codes))
+
+    def filled(self) -> NDArray[np.bool_]:
+        return self.spread(np.array([bool(text.strip()) for text in self.texts], bool))
 
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.codes, self.repeats, len(self.texts))

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TextIO
 
 from id3compile.data.csv_layout import Layout, find_layout
-from id3compile.data.header import reach
+from id3compile.data.header import TRIMMED_NAMES, reach
 from id3compile.data.raw import RawTable, numbered, transpose
 from id3compile.data.source import Source
 from id3compile.errors import DataError
@@ -37,7 +37,7 @@ def read_csv(source: Source, options: ReadOptions) -> Iterator[RawTable]:
             reader.parse(block + rest, layout) if rest else reader.parse_by_record(block, layout)
         )
         if layout.padded_names:
-            batch.notes.append("Column names are used without the spaces around them.")
+            batch.notes.append(TRIMMED_NAMES)
         yield batch
         while rest and (rest := reader.read_block(size)):
             yield reader.parse(rest, layout)

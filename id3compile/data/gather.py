@@ -114,6 +114,8 @@ class _Column:
 
     def _parse_dates(self, cells: pl.Series) -> Numbers | None:
         days, others = parse_dates(cells)
+        if cells.filter(days.is_not_null()).str.contains(r"^\s").any():
+            return None  # As texts, so that the padding is pointed out.
         if not all(map(self._is_blank, others)):
             return None
         return _days(days, others, cells.str.contains(spelled.TIME_OF_DAY).any())

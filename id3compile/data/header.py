@@ -12,6 +12,10 @@ Record = tuple[int, list[str]]
 # How many records the layout is judged by.
 HEAD = 30
 
+TRIMMED_NAMES = (
+    "Column names are used without the spaces around them, and generated code needs them so."
+)
+
 
 def reach(cells: Sequence[str]) -> int:
     """How many cells there are up to the last that is not blank."""

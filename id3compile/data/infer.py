@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 
 from id3compile.data import spellings as spelled
 from id3compile.data.cells import Cells, Numbers, Texts
-from id3compile.data.kinds import Filled, are_mostly_words, choose_kind, few_that_make_it_text
+from id3compile.data.kinds import (
+    SHORT_LIST,
+    Filled,
+    are_mostly_words,
+    choose_kind,
+    few_that_make_it_text,
+)
 from id3compile.data.names import declared_kind
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Kind, Value
@@ -95,6 +101,11 @@ class Typist:
         if doubtful and not self.options.decimal_point:
             row, text = cells.first(text for text in filled if "." in text)
             raise DataError(f"{self.place(row)}, column {name!r}: {spelled.explain_points(text)}.")
+        if len(filled) <= SHORT_LIST and (pair := spelled.find_versions(filled.values())):
+            self.notes.append(
+                f"{pair[0]} and {pair[1]} in {name!r} are one number. If they are codes or "
+                f"versions, use --text {name!r}."
+            )
         values = [float(filled.get(text, "nan")) for text in cells.texts]
         blanks = [text for text in cells.texts if text not in filled]
         return self._from_numbers(name, Numbers(cells.spread(np.array(values)), blanks))
@@ -102,6 +113,11 @@ class Typist:
     def _dates(self, name: str, cells: Texts, filled: Filled) -> TypedColumn:
         days = {text: spelled.read_date(bare) for text, bare in filled.items()}
         self._refuse(name, cells, (text for text, day in days.items() if not day), "date")
+        if any(text[0].isspace() for text in filled):
+            self.notes.append(
+                f"Dates in {name!r} have a space before them, which SQL and JsonLogic may "
+                "refuse. Trim them where the rules run."
+            )
         values = cells.spread(np.array([days.get(text, math.nan) for text in cells.texts], float))
         blanks = [text for text in cells.texts if text not in filled]
         has_times = any(re.search(spelled.TIME_OF_DAY, bare) for bare in filled.values())

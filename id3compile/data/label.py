@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ import msgspec
 import numpy as np
 
 from id3compile.data.cells import Cells, Texts
+from id3compile.data.headings import hint
 from id3compile.data.infer import TypedColumn, Typist
 from id3compile.data.kinds import SHORT_LIST
 from id3compile.data.limits import MOST_CLASSES
+from id3compile.data.spellings import is_blank
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Kind, Label
 from id3compile.options.reading import TableOptions
@@ -22,9 +25,12 @@ if TYPE_CHECKING:
 
 # More whole numbers than this are taken for a measurement, not merely pointed out as like one.
 _MOST_NUMBERED_CLASSES = 1000
+_MOST_CARD_COLUMNS, _MOST_CARD_ROWS = 10, 10_000
 
 
-def type_label(name: str, cells: Cells, typist: Typist, origin: str) -> TypedColumn:
+def type_label(
+    name: str, cells: Cells, typist: Typist, origin: str, is_rate_card: bool = False
+) -> TypedColumn:
     """Its categories are the classes: all text, all integers or all booleans."""
     options = typist.options
     unordered = msgspec.structs.replace(options, categorical=(name,), date=())
@@ -33,7 +39,7 @@ def type_label(name: str, cells: Cells, typist: Typist, origin: str) -> TypedCol
     if not classes:
         raise DataError(f"{origin}: the label {name!r} is blank in every row. See --label.")
     fractional = any(isinstance(value, float) for value in classes)
-    most = SHORT_LIST if fractional else _MOST_NUMBERED_CLASSES
+    most = SHORT_LIST if fractional and not is_rate_card else _MOST_NUMBERED_CLASSES
     if column.kind == "number" and len(classes) > most and name not in options.categorical:
         raise DataError(
             f"{origin}: the label {name!r} looks like a measurement ({len(classes):,} different "
@@ -50,6 +56,29 @@ def type_label(name: str, cells: Cells, typist: Typist, origin: str) -> TypedCol
         as_text = msgspec.structs.replace(options, text=(name,), number=())
         return replace(typist, options=as_text).type_column(name, printed)
     return TypedColumn(column, np.asarray(targets))
+
+
+def lists_cases(inputs: Sequence[Cells]) -> bool:
+    """Whether these columns have about one row for each combination, as a rate card does."""
+    cells = [column.codes if isinstance(column, Texts) else column.values for column in inputs]
+    if not 2 <= len(cells) <= _MOST_CARD_COLUMNS or (rows := len(cells[0])) > _MOST_CARD_ROWS:
+        return False
+    distinct = [len(set(np.nan_to_num(column).tolist())) for column in cells]
+    # A column that never repeats is a description or a measurement, and no side of a grid.
+    sides = [count for count in distinct if 1 < count < rows]
+    return len(sides) > 1 and rows <= math.prod(sides) <= 1.25 * rows
+
+
+def refuse_notes_as_label(columns: Mapping[str, Cells], options: TableOptions, origin: str) -> None:
+    """The last column is the label by default, but it is also where people keep their notes."""
+    cells = columns[name := str(options.label)]
+    if len(columns) > 2 and hint(name) == "prose" and isinstance(cells, Texts):
+        blanks = sum(n for text, n in cells.counts().items() if is_blank(text, options))
+        if 2 * blanks > len(cells.codes):
+            raise DataError(
+                f"{origin}: the last column, {name!r}, is mostly blank and looks like notes. "
+                "Name the column to predict with --label."
+            )
 
 
 def describe_label(

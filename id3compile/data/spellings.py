@@ -107,6 +107,12 @@ def explain(text: str, kind: str) -> str:
     return f"{text[:60]!r} is not {wanted}. Correct it, use --missing if it means blank"
 
 
+def find_versions(numbers: Iterable[str]) -> tuple[str, str] | None:
+    """Two such as 1.1 and 1.10."""
+    pointed = {text for text in numbers if re.fullmatch(r"\d+\.\d+", text)}
+    return next(((text, f"{text}0") for text in sorted(pointed) if f"{text}0" in pointed), None)
+
+
 def points_may_group(texts: Iterable[str]) -> bool:
     """Whether these numbers could all be whole, with a point after the thousands."""
     pointed = False

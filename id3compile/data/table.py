@@ -1,7 +1,7 @@
 """The typed table that the learner reads."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
@@ -14,13 +14,15 @@ from id3compile.data import notes, stray_rows
 from id3compile.data.cells import Cells
 from id3compile.data.columns import read_columns
 from id3compile.data.infer import TypedColumn, Typist
-from id3compile.data.label import type_label
+from id3compile.data.label import lists_cases, refuse_notes_as_label, type_label
 from id3compile.data.names import KINDS, ignored_columns, resolve_names
 from id3compile.data.raw import Locate, RawTable
 from id3compile.data.reading import repeatable_batches
 from id3compile.errors import DataError
 from id3compile.model.column import Column, Label
 from id3compile.options.reading import TableOptions
+
+_UNANSWERED_NAMED = 100
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     # What each row counts for: finite, and above zero.
     weights: NDArray[np.float64] | None = None
+    # Where the first rows stand that were left out for having no label, but are not empty.
+    unanswered: Sequence[str] = ()
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
         return replace(
@@ -60,10 +64,13 @@ def read_table(data: Any, options: TableOptions) -> Table:
     if len(names) == 1 and isinstance(data, str | PathLike) and re.search(r"\W", names[0]):
         fix = "If that is several, use --separator" if first.separator else "See --sheet"
         raise DataError(f"{origin} has only the column {names[0][:60]!r}. {fix}.")
+    is_label_guessed = options.label is None
     options = _with_stored_categories(first, resolve_names(names, options, origin))
     ignored = ignored_columns(names, options)
     kept = [name for name in names if name not in ignored]
     columns, locate = read_columns(first, rest, batches, kept, options)
+    if is_label_guessed:
+        refuse_notes_as_label(columns, options, origin)
     table = _type_table(columns, locate, first, options)
     table.ignored = ignored
     return table
@@ -107,11 +114,15 @@ def _type_table(
             columns[key] = cells.take(rows)
         locate = _among(rows, locate)
 
+    is_card = lists_cases([cells for key, cells in columns.items() if key != name])
     # Rows go before the other columns are typed, so that a row of units or totals has no say.
-    label = type_label(name, columns[name], typist, origin)
+    label = type_label(name, columns[name], typist, origin, is_card)
+    unanswered: Sequence[str] = ()
     if (unlabelled := label.values == len(label.column.categories)).any():
         rows = np.flatnonzero(unlabelled)
         told.append(notes.unlabelled_note(len(rows), locate(rows[:3].tolist())))
+        filled = np.logical_or.reduce([cells.take(rows).filled() for cells in columns.values()])
+        unanswered = locate(rows[filled][:_UNANSWERED_NAMED].tolist())
         keep_rows(~unlabelled)
     weights = None
     if options.weight is not None:
@@ -123,7 +134,7 @@ def _type_table(
             keep_rows(weights > 0)
             weights = weights[weights > 0]
     if unlabelled.any() or weights is not None:
-        label = type_label(name, columns[name], typist, origin)
+        label = type_label(name, columns[name], typist, origin, is_card)
     del columns[name]
     inputs = {key: typist.type_column(key, columns.pop(key)) for key in list(columns)}
 
@@ -134,7 +145,7 @@ def _type_table(
     told += notes.value_notes(typed.column for typed in (label, *inputs.values()))
     told += notes.copy_notes(label, inputs.values()) if len(inputs) > 1 else ()
     classes: tuple[Any, ...] = label.column.categories
-    return Table(origin, name, classes, label.values, inputs, locate, {}, told, weights)
+    return Table(origin, name, classes, label.values, inputs, locate, {}, told, weights, unanswered)
 
 
 def _read_weights(name: str, cells: Cells, typist: Typist) -> NDArray[np.float64]:

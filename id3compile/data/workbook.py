@@ -1,13 +1,13 @@
 """A sheet of an Excel workbook, with every cell as the text that a CSV file would hold."""
 
 import re
-from importlib.util import find_spec
 from typing import Any
 
-from id3compile.data.header import HEAD, find_header, reach
+from id3compile.data.header import HEAD, TRIMMED_NAMES, find_header, reach
 from id3compile.data.raw import RawTable, numbered, transpose
 from id3compile.data.source import Source
 from id3compile.errors import DataError, suggest
+from id3compile.extras import require
 from id3compile.options import ReadOptions
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -15,10 +15,8 @@ _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d) 00:00:00$")
 
 
 def read_workbook(source: Source, options: ReadOptions) -> RawTable:
-    if not find_spec("fastexcel") or not find_spec("pyarrow"):
-        raise DataError(f"To read {source.origin}, run: pip install 'id3compile[xlsx]'")
-    import fastexcel
-
+    fastexcel = require("fastexcel", "xlsx")
+    require("pyarrow", "xlsx")
     with source.open_bytes() as file:
         content = file.read()
     try:
@@ -43,6 +41,8 @@ def read_workbook(source: Source, options: ReadOptions) -> RawTable:
             )
     columns = transpose(names, [cells[: len(names)] for cells in rows.values()])
     raw = RawTable(columns, origin, numbered("row", list(rows)), separator="")
+    if any(name != name.strip() for name in grid[header_row - 1]):
+        raw.notes.append(TRIMMED_NAMES)
     if len(sheets) > 1 and not options.sheet:
         raw.notes.append(f"Read {sheet!r}, the first of {len(sheets)} sheets. See --sheet.")
     return raw

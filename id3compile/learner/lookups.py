@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from id3compile.data.headings import hint
 from id3compile.data.limits import MOST_CATEGORIES
-from id3compile.learner.headings import hint
 from id3compile.learner.selection import FEW_VALUES, key_rank
 from id3compile.learner.source import Profile, Source
 from id3compile.learner.training import Training, train

@@ -3,10 +3,10 @@
 import math
 import re
 
+from id3compile.data.headings import hint
 from id3compile.data.limits import MOST_CATEGORIES
 from id3compile.data.spellings import BLANK_WORDS
 from id3compile.errors import DataError
-from id3compile.learner.headings import hint
 from id3compile.learner.source import Profile
 from id3compile.options import Options
 

@@ -38,7 +38,7 @@ def apply_gates(
         finding = f"{counted(leaves, 'leaf', 'leaves')}, at most {gates.max_leaves:,} allowed"
         yield Verdict("max_leaves", leaves <= gates.max_leaves, finding)
     if gates.max_changed is not None:
-        yield _limit_change(gates.max_changed, earlier, change)
+        yield _limit_change(gates.max_changed, built, earlier, change)
     if gates.examples:
         yield _keep_examples(built, gates.examples)
     if gates.reproduce:
@@ -56,6 +56,8 @@ def _score(built: Build, spec: ModelSpec) -> Iterator[Verdict]:
         assert built.table
         scores = cross_validate(built.table, spec.options, gates.folds or _FOLDS)
         basis = f"by {scores.folds}-fold cross-validation"
+    if scores.unused_weight:
+        basis += ", unweighted"
 
     def at_least(gate: str, subject: str, share: float, rows: int, least: float) -> Verdict:
         measured = _share(round(share * rows), rows)
@@ -75,7 +77,9 @@ def _score(built: Build, spec: ModelSpec) -> Iterator[Verdict]:
             yield at_least("min_recall", subject, score.recall or 0, score.rows, least)
 
 
-def _limit_change(most: float, earlier: Earlier, change: "Difference | None") -> Verdict:
+def _limit_change(
+    most: float, built: Build, earlier: Earlier, change: "Difference | None"
+) -> Verdict:
     if earlier.damaged:
         finding = "the earlier model cannot be read. Restore it, or compare with --base"
         return Verdict("max_changed", False, finding)
@@ -84,8 +88,14 @@ def _limit_change(most: float, earlier: Earlier, change: "Difference | None") ->
     limit = f"at most {most * 100:g}% allowed"
     if change is None or not change.rows:
         return Verdict("max_changed", True, f"no answer changes, {limit}")
-    finding = f"the answer changes {_share(change.changed_rows, change.rows)}, {limit}"
-    return Verdict("max_changed", change.changed_rows / change.rows <= most, finding)
+    # A file that was cut short no longer holds the rows whose answer changes.
+    gone = 0
+    if built.table and earlier.tree and not change.equivalent:
+        gone = max(sum(earlier.tree.counts[0].values()) - built.reproduced[1], 0)
+    changed, rows = change.changed_rows + gone, change.rows + gone
+    counting = f", counting the {gone:,} that the data has lost" if gone else ""
+    finding = f"the answer changes {_share(changed, rows)}{counting}, {limit}"
+    return Verdict("max_changed", changed / rows <= most, finding)
 
 
 def _keep_examples(built: Build, examples: Sequence[Example]) -> Verdict:
@@ -124,9 +134,11 @@ def _reproduce(built: Build) -> Verdict:
             f"and gets {labels[answers[row]]}"
             for row, place in zip(missed, table.locate(missed), strict=True)
         ]
-    return Verdict(
-        "reproduce", right == rows, f"{right:,} of {rows:,} rows get their label", details
-    )
+    finding = f"{right:,} of {rows:,} rows get their label"
+    if table and table.unanswered:
+        finding += ", and others have none"
+        details += [f"{table.origin}, {place} has no label" for place in table.unanswered]
+    return Verdict("reproduce", right == rows and not details, finding, details)
 
 
 def _means(text: str | None, label: Label | None) -> bool:

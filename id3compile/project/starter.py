@@ -54,6 +54,12 @@ def starter_text(name: str, recipe: Recipe, built: Build) -> str:
     columns = [typed.column for typed in table.inputs.values()] if table else tree.columns.values()
     types = declarations(column for column in columns if column.name not in report.ignored)
     types["ignore"] = tuple(name for name in report.ignored if name != recipe.weight)
+    if table and report.method != "pruned":  # Or a key could pass for an identifier as rows come.
+        types["keep"] = tuple(
+            name
+            for name, (_, values) in table.inputs.items()
+            if name in tree.columns and 2 * len(set(values.tolist())) > len(values)
+        )
     pinned = {key: [*dict.fromkeys([*given.pop(key, ()), *names])] for key, names in types.items()}
     dialect = recipe.dialect or report.dialect or "sqlite"
     outputs = [
@@ -61,8 +67,9 @@ def starter_text(name: str, recipe: Recipe, built: Build) -> str:
         for file in recipe.outputs
     ]
     right, rows = built.reproduced
+    is_complete = right == rows and not (table and table.unanswered)
     gates = _GATES.format(
-        reproduce="" if report.method != "pruned" and right == rows else "# ",
+        reproduce="" if report.method != "pruned" and is_complete else "# ",
         label=describe_value(tree.classes[0]),
         leaves=2 * len(tree.leaves),
     )

@@ -49,6 +49,8 @@ class Evaluation:
     # Under cross-validation: how many folds, and the method that they all used.
     folds: int | None = None
     method: str | None = None
+    # The column of weights that the tree learned with. Here every row counts once.
+    unused_weight: str | None = None
 
     def __str__(self) -> str:
         return scorecard.as_text(self)

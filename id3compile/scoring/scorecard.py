@@ -20,6 +20,7 @@ def as_data(result: "Evaluation") -> dict[str, Any]:
         "abstained": result.abstained,
         "folds": result.folds,
         "method": result.method,
+        "unused_weight": result.unused_weight,
         "accuracy": result.accuracy,
         "baseline": {"label": result.majority, "accuracy": result.baseline},
         "classes": [{"label": label, **s._asdict()} for label, s in result.by_class.items()],
@@ -39,6 +40,8 @@ def as_text(result: "Evaluation") -> str:
         + (how if result.folds else ""),
         f"Baseline  {_share(result.baseline)} by always answering {majority}",
     ]
+    if result.unused_weight:
+        summary.append(f"Each row counts once here, whatever its {result.unused_weight!r}.")
     if result.abstained:
         summary.append(f"{counted(result.abstained, 'row')} got no answer, which counts as wrong.")
     if unlabelled := len(result.actual) - result.rows:

@@ -38,7 +38,8 @@ def evaluate_tree(
         raise DataError(f"{raw.origin} has no row with a label in {label!r}.")
     leaves = find_leaves(tree, raw)
     predicted = class_places(tree).take(leaves)
-    return Evaluation(classes, actual, predicted, _worst_rules(tree, leaves, actual, predicted))
+    worst = _worst_rules(tree, leaves, actual, predicted)
+    return Evaluation(classes, actual, predicted, worst, unused_weight=tree.learned.get("weight"))
 
 
 def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0) -> Evaluation:
@@ -66,7 +67,9 @@ def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0
             advance(1)
     leaves = find_typed_leaves(whole.tree, table)
     worst = _worst_rules(whole.tree, leaves, table.targets, predicted)
-    return Evaluation(table.classes, table.targets, predicted, worst, folds, whole.method)
+    return Evaluation(
+        table.classes, table.targets, predicted, worst, folds, whole.method, options.weight
+    )
 
 
 def _deal(table: Table, seed: int) -> NDArray[np.intp]:

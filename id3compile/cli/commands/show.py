@@ -24,6 +24,7 @@ def show(
             autocompletion=lambda: list(showing.FORMATS),
         ),
     ] = None,
+    rules: Annotated[bool, Option("--rules", help="Short for --format rules.")] = False,
     gains: Annotated[
         bool, Option("--gains", help="Work out each node's entropy and each column's gain.")
     ] = False,
@@ -41,14 +42,11 @@ def show(
 ) -> None:
     """Show a model as a tree, sentences, a diagram or an HTML report.
 
-    Example: id3compile show weather.model.json --format rules
+    Example: id3compile show weather.model.json --rules
     Example: id3compile show weather.model.json --out report.html
     """
     loaded = api.load(model)
-    if gains and format not in (None, "gains"):
-        raise Id3Error(f"--gains is a format of its own. Leave out --format {format}.")
-    by_name = showing.SUFFIXES.get(out.suffix.lower()) if out else None
-    format = "gains" if gains else format or by_name or "tree"
+    format = showing.choose_format([format, "rules" * rules, "gains" * gains], out)
     if format == "tree" and not (out or data) and (stream := console.colour_stream()):
         from id3compile.showing.text import draw_tree
 
@@ -64,4 +62,4 @@ def show(
         write_files({out: text}, force, [model, *filter(None, [data])])
         console.note(f"Wrote {out}.")
     else:  # Other programs read diagrams and pages as UTF-8, whatever the terminal's encoding.
-        echo(text.encode() if format in ("mermaid", "graphviz", "dot", "html") else text, nl=False)
+        echo(text if format in ("tree", "rules", "gains") else text.encode(), nl=False)

@@ -281,3 +281,38 @@ def test_a_plain_build_reports_gaps_and_clashes_in_a_large_table(folder):
 def test_noisy_data_gets_no_such_report():
     printed = cli("build", EXAMPLES / "loans.csv").stdout
     assert "Tree" in printed and "Gaps" not in printed and "Clashes" not in printed
+
+
+def test_a_file_that_was_cut_short_fails_the_limit_on_change(folder):
+    project(folder, a={"gates": {"max_changed": 0.1}})
+    assert cli("build").returncode == 0
+    (folder / "shipping.csv").write_text("".join(SHIPPING.splitlines(keepends=True)[:5]))
+    result = cli("build")
+    assert result.returncode == 1
+    assert "counting the 13 that the data has lost" in result.stdout
+
+
+def test_a_row_with_no_answer_is_not_reproduced_but_an_empty_row_is_no_row(folder):
+    project(folder, a={"gates": {"reproduce": "all"}})
+    (folder / "shipping.csv").write_text(f"{SHIPPING},,,\n")
+    assert cli("build").returncode == 0
+    (folder / "shipping.csv").write_text(f"{SHIPPING}moon,letter,no,\n")
+    result = cli("build")
+    assert result.returncode == 1
+    assert "line 19 has no label" in result.stdout
+
+
+def test_init_pins_a_key_so_that_the_table_can_grow(folder):
+    rows = [f"P{n * 7},{'ns'[n % 2]},{'xyz'[n % 3]}\n" for n in range(60)]
+    (folder / "t.csv").write_text("".join(["id,side,y\n", *rows[:12]]))
+    assert cli("init", "t.csv").returncode == 0
+    (folder / "t.csv").write_text("".join(["id,side,y\n", *rows]))
+    assert "60 of 60 rows get their label" in cli("build").stdout
+
+
+def test_show_has_a_flag_for_rules_and_writes_no_false_picture(folder):
+    cli("build", "shipping.csv")
+    assert cli("show", "shipping.model.json", "--rules").stdout.startswith("Rule 1. If")
+    assert "different formats" in cli("show", "shipping.model.json", "--rules", "--gains").stderr
+    assert "dot -Tpng" in cli("show", "shipping.model.json", "--out", "tree.png").stderr
+    assert not (folder / "tree.png").exists()

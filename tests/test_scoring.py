@@ -153,3 +153,11 @@ def test_frames_of_every_library_and_size():
     assert np.array_equal(streamed["prediction"], expected)
     with pytest.raises(id3compile.DataError, match="Did you mean 'incme'"):
         model.predict_table(frame.rename({"income": "incme"}))
+
+
+def test_an_evaluation_says_that_it_ignores_weights():
+    rows = [{"x": n % 4, "w": 1 + n % 3, "y": n % 2} for n in range(24)]
+    held_out = id3compile.learn(rows, weight="w").evaluate(rows)
+    for result in (held_out, id3compile.cross_validate(rows, weight="w")):
+        assert "whatever its 'w'" in str(result)
+    assert "whatever" not in str(id3compile.cross_validate(rows))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from id3compile.errors import DataError
 from id3compile.options.reading import Format
 
 STANDARD_INPUT = Path("-")
@@ -19,10 +20,14 @@ _FORMATS: dict[str, Format] = {
     ".xls": "xlsx",
     ".ods": "xlsx",
 }
+_UNREAD = (".zip", ".bz2", ".xz", ".zst", ".feather", ".arrow", ".pkl", ".rds", ".sav", ".dta")
 
 
 def format_of(path: Path) -> Format:
-    return _FORMATS.get(_unzipped(path).suffix.lower(), "csv")
+    suffix = _unzipped(path).suffix.lower()
+    if suffix in _UNREAD:
+        raise DataError(f"{path}: {suffix} files are not read. Unpack it or export it, as CSV.")
+    return _FORMATS.get(suffix, "csv")
 
 
 def data_stem(path: Path) -> str:

@@ -68,6 +68,17 @@ def value_notes(columns: Iterable[Column]) -> Iterator[str]:
         )
 
 
+def blank_notes(columns: Sequence[Column]) -> Iterator[str]:
+    """R writes NA for a blank in every column, but among words it is read as a value."""
+    blanks = {text.strip() for c in columns for text, v in c.spellings.items() if v is None}
+    for blank in sorted(blanks - {""}):
+        if names := [repr(c.name) for c in columns if blank in c.categories]:
+            yield (
+                f"{blank!r} is blank among numbers, but a value in {_some(names)}. "
+                f"If it is blank there too, use --missing {blank!r}."
+            )
+
+
 def copy_notes(label: TypedColumn, inputs: Iterable[TypedColumn]) -> Iterator[str]:
     """On columns that pair off with the classes, and so are unlikely to be known beforehand."""
     classes, targets = len(label.column.categories), label.values

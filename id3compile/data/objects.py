@@ -24,7 +24,10 @@ def read_object(data: Any, names: Sequence[str]) -> RawTable:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         return _from_pandas(data)
     if isinstance(data, pl.DataFrame) or hasattr(data, "__arrow_c_stream__"):
-        frame = data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+        try:
+            frame = data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+        except pl.exceptions.SchemaError:
+            raise DataError("Give a frame, not one column of it.") from None
         check_names(frame.columns, _ORIGIN)
         return RawTable(frame)
     if isinstance(data, Mapping):

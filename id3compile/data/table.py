@@ -143,6 +143,7 @@ def _type_table(
     told += typist.notes
     told += notes.label_notes(label.column, options)
     told += notes.value_notes(typed.column for typed in (label, *inputs.values()))
+    told += notes.blank_notes([typed.column for typed in inputs.values()])
     told += notes.copy_notes(label, inputs.values()) if len(inputs) > 1 else ()
     classes: tuple[Any, ...] = label.column.categories
     return Table(origin, name, classes, label.values, inputs, locate, {}, told, weights, unanswered)

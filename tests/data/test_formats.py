@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -207,3 +209,13 @@ def test_workbooks(tmp_path):
     assert "Did you mean 'Rules'" in refusal(path, sheet="rule")
     assert "--header-line 3" in refusal(path, sheet="Rules")
     assert "row 6, column 'x': '#ERROR'" in refusal(path, sheet="Rules", header_line=3)
+
+
+@pytest.mark.parametrize(
+    ("module", "code"),
+    [("sklearn", "import id3compile.sklearn"), ("fastexcel", "id3compile.learn('a.xlsx')")],
+)
+def test_a_missing_extra_is_named(module, code):
+    script = f"import sys, id3compile; sys.modules[{module!r}] = None; {code}"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert 'pip install ".[' in result.stderr

@@ -176,3 +176,22 @@ def test_generated_code_takes_the_spellings_that_were_folded(write, either_size)
 def test_a_stored_decimal_is_never_in_doubt():
     decimals = pl.Series(["1.500", "0.000", "22.000"]).cast(pl.Decimal(6, 3))
     assert describe_column("x", decimals, [1, 1, 1], Options(), "t").ordered
+
+
+@pytest.mark.parametrize(
+    ("columns", "told"),
+    [
+        ({"x": ["1.1", "1.10", "2.0"]}, "--text 'x'"),
+        ({"x": [" 2024-01-01", " 2024-01-02", " 2024-01-03"]}, "a space before them"),
+        ({"x": ["a", "NA", "b"], "n": ["5", "NA", "7"]}, "--missing 'NA'"),
+    ],
+)
+def test_doubtful_cells_are_pointed_out(columns, told):
+    assert any(told in note for note in table({**columns, "y": [*"aba"]}).notes)
+
+
+def test_what_is_no_table_is_named():
+    import pandas as pd
+
+    assert "not one column" in refusal(pd.Series([1, 2]))
+    assert ".zip files are not read" in refusal("sales.csv.zip")

@@ -161,3 +161,9 @@ def test_an_evaluation_says_that_it_ignores_weights():
     for result in (held_out, id3compile.cross_validate(rows, weight="w")):
         assert "whatever its 'w'" in str(result)
     assert "whatever" not in str(id3compile.cross_validate(rows))
+
+
+def test_an_evaluation_points_out_labels_that_look_like_slips():
+    model = id3compile.learn({"x": ["a", "b"], "y": ["yes", "no"]})
+    result = model.evaluate({"x": ["a", "b"], "y": ["Yes", "no"]})
+    assert "'Yes' in 'y' is unseen: the model knows 'yes'" in str(result)

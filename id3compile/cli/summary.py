@@ -59,8 +59,10 @@ def lay_out(lines: Iterable[Line]) -> str:
 def _assurance(compiled: Compiled) -> str:
     target = target_of(compiled.output)
     dialect = f"{compiled.output.dialect}, " if target in ("sql", "dbt") else ""
+    if target == "json" and compiled.witnesses:
+        return "verified rule by rule"
     if compiled.witnesses:
-        return f"{dialect}verified on {compiled.witnesses:,} witness rows"
+        return f"{dialect}verified on {counted(compiled.witnesses, 'witness row')}"
     if target == "dict":
         return "checked against the model"
     return f"{dialect}not run here" if target else "your template, not run"

@@ -51,6 +51,8 @@ class Evaluation:
     method: str | None = None
     # The column of weights that the tree learned with. Here every row counts once.
     unused_weight: str | None = None
+    # What looked like a slip in the table.
+    notes: Sequence[str] = ()
 
     def __str__(self) -> str:
         return scorecard.as_text(self)

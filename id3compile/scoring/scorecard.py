@@ -29,6 +29,7 @@ def as_data(result: "Evaluation") -> dict[str, Any]:
             for (actual, predicted), rows in result.confusion.items()
         ],
         "worst_rules": [score._asdict() for score in result.worst_rules],
+        "notes": list(result.notes),
     }
 
 
@@ -46,6 +47,7 @@ def as_text(result: "Evaluation") -> str:
         summary.append(f"{counted(result.abstained, 'row')} got no answer, which counts as wrong.")
     if unlabelled := len(result.actual) - result.rows:
         summary.append(f"Left out {counted(unlabelled, 'row')} with no label.")
+    summary += result.notes
     by_class = [
         [describe_answer(label), f"{score.rows:,}", _share(score.precision), _share(score.recall)]
         for label, score in result.by_class.items()

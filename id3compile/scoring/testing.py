@@ -32,14 +32,15 @@ def evaluate_tree(
 ) -> Evaluation:
     """`label` names the column of right answers, if it is not named as in training."""
     label = tree.label if label is None else label
-    raw = conformed(tree, raw, label, reading or ReadOptions())
+    notes, raw = raw.notes, conformed(tree, raw, label, reading or ReadOptions())
     classes, actual = read_labels(tree, raw.frame[label])
     if not (actual >= 0).any():
         raise DataError(f"{raw.origin} has no row with a label in {label!r}.")
     leaves = find_leaves(tree, raw)
     predicted = class_places(tree).take(leaves)
     worst = _worst_rules(tree, leaves, actual, predicted)
-    return Evaluation(classes, actual, predicted, worst, unused_weight=tree.learned.get("weight"))
+    weight, notes = tree.learned.get("weight"), [*notes, *raw.notes]
+    return Evaluation(classes, actual, predicted, worst, unused_weight=weight, notes=notes)
 
 
 def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0) -> Evaluation:
@@ -68,7 +69,14 @@ def cross_validate(table: Table, options: Options, folds: int = 5, seed: int = 0
     leaves = find_typed_leaves(whole.tree, table)
     worst = _worst_rules(whole.tree, leaves, table.targets, predicted)
     return Evaluation(
-        table.classes, table.targets, predicted, worst, folds, whole.method, options.weight
+        table.classes,
+        table.targets,
+        predicted,
+        worst,
+        folds,
+        whole.method,
+        options.weight,
+        table.notes,
     )
 
 

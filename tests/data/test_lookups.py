@@ -70,7 +70,8 @@ def test_consecutive_years_are_no_counter():
 def test_a_rate_card_may_give_many_prices():
     cases = itertools.product(range(1, 11), range(1, 5))
     rows = [{"kg": kg, "zone": zone, "y": str(kg * 0.75 + zone * 10.125)} for kg, zone in cases]
-    assert reproduces(id3compile.learn(rows), rows)
+    prices = id3compile.learn(rows).predict_table(rows)
+    assert list(map(float, prices)) == [float(row["y"]) for row in rows]
 
 
 def test_a_last_column_of_notes_is_not_taken_for_the_label():

@@ -186,8 +186,10 @@ def test_a_stored_decimal_is_never_in_doubt():
         ({"x": ["a", "NA", "b"], "n": ["5", "NA", "7"]}, "--missing 'NA'"),
     ],
 )
-def test_doubtful_cells_are_pointed_out(columns, told):
-    assert any(told in note for note in table({**columns, "y": [*"aba"]}).notes)
+def test_doubtful_cells_are_pointed_out(columns, told, tmp_path):
+    lines = [[*columns, "y"], *zip(*columns.values(), "aba", strict=True)]
+    (path := tmp_path / "t.csv").write_text("\n".join(map(",".join, lines)))
+    assert any(told in note for note in table(path).notes)
 
 
 def test_what_is_no_table_is_named():

@@ -32,7 +32,8 @@ def train_or_look_up(source: Source, options: Options) -> Training:
     name, useless = key.column.name, _is_useless(first, source)
     if _is_lookup(key, source, options, useless) and (second := _look_up(source, options, key)):
         return second
-    if name in first.ignored and source.rows > FEW_VALUES and (useless or hint(name) == "code"):
+    is_lost_code = name in first.ignored and hint(name) == "code"
+    if first.method == "pruned" and source.rows > FEW_VALUES and (useless or is_lost_code):
         note = f"If this table is a lookup by {name!r}, use --keep {name!r} --method exact."
         return first._replace(notes=[*first.notes, note])
     return first
@@ -46,7 +47,7 @@ def _may_be_key(profile: Profile, first: Training, options: Options, alone: bool
     if not profile.column.ordered:
         return marked and hint(name) != "prose"
     # Unlike measurements, codes are whole and never repeat.
-    are_codes = profile.span > 0 and distinct == rows <= _MOST_NUMBERED_ROWS
+    are_codes = profile.span > 0 and distinct == rows
     return are_codes and (marked or alone or hint(name) == "code")
 
 
@@ -60,9 +61,11 @@ def _is_useless(training: Training, source: Source) -> bool:
 def _is_lookup(key: Profile, source: Source, options: Options, useless: bool) -> bool:
     """A sample that teaches nothing has the same cells, so the key must look like one too."""
     name = key.column.name
+    if key.column.ordered and source.rows > _MOST_NUMBERED_ROWS:
+        return False
     if hint(name) in ("code", "name") and source.rows <= FEW_VALUES:
         return True
-    if name in options.keep or hint(name) == "code":
+    if hint(name) == "code" or (name in options.keep and not key.column.ordered):
         return useless
     text = "".join(map(str, key.column.categories))
     is_terse = "@" not in text and text.count(" ") < 2 * key.distinct

@@ -1,6 +1,8 @@
 """Generated SQL on real engines, however the columns are stored."""
 
+import datetime
 import math
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -33,12 +35,14 @@ def scored(engine, model, stored, values):
     return engine.answers(model.emit("sql", dialect=engine.name))
 
 
-def holds(engine, column, value, as_text):
+def holds(engine, tree, column, value, as_text):
     """Whether the engine can store and read the value. Where it cannot, it says so."""
     if column.kind not in ("number", "date") or value is None:
         return True
     if value == "":
-        return engine.name not in ("duckdb", "postgres") or any(column.texts[None])
+        splits = [n for n in tree.nodes if isinstance(n, Split) and n.column == column.name]
+        had_blanks = any(column.texts[None]) or any(s.missing is not None for s in splits)
+        return had_blanks or engine.name not in ("duckdb", "postgres")
     if column.kind == "date" or value in column.meanings:
         return True
     if not math.isfinite(number := float(value)):
@@ -53,7 +57,7 @@ def test_any_tree_agrees_with_the_interpreter(engine, as_text):
     examples = {"sqlite": 100, "spark": 25}.get(engine.name, 50)
 
     def storable(tree, column):
-        return [v for v in values(tree, column) if holds(engine, column, v, as_text)]
+        return [v for v in values(tree, column) if holds(engine, tree, column, v, as_text)]
 
     @settings(strategies.seeded(examples), phases=[Phase.generate])
     @given(strategies.trees_with_records(strategies.trees(names=NAMES), storable, count=60))
@@ -70,7 +74,9 @@ def test_any_tree_agrees_with_the_interpreter(engine, as_text):
     check()
 
 
-@pytest.mark.parametrize("case", ["awkward-names", "awkward-text", "close-numbers", "codes"])
+@pytest.mark.parametrize(
+    "case", ["awkward-names", "awkward-text", "blanks", "close-numbers", "codes"]
+)
 def test_a_training_file_gets_the_models_answers(engine, case):
     import id3compile
 
@@ -183,6 +189,37 @@ def test_an_unreadable_value_raises_only_on_its_path(engine, spellings, kind, th
         engine.load(types, [{"ask": "go", "x": value}])
         with pytest.raises(Exception, match=f"Column x is not|{value}"):
             engine.answers(expression)
+
+
+ODD_NUMBERS = ["0x10", "nan(1)", "+-1", "1,5", "1 2", "-", "1e", "true"]
+ODD_DATES = ["2020-01-011", "2020-01-1 ", "2020-01-01Z", "-020-01-01", "0000-01-01", "today"]
+
+
+@pytest.mark.parametrize("value", ODD_NUMBERS + ODD_DATES)
+def test_text_that_only_an_engine_can_read_raises(engine, value):
+    kind, threshold = ("number", 5.0) if value in ODD_NUMBERS else ("date", "2024-01-01")
+    model = stump(Column("x", kind), thresholds=(threshold,))
+    with pytest.raises(RecordError):
+        model.predict({"x": value})
+    engine.load({"x": "text"}, [{"x": value}])
+    with pytest.raises(Exception, match=f"Column x is not|['\"]{re.escape(value)}"):
+        engine.answers(model.emit("sql", dialect=engine.name))
+
+
+def test_a_clock_time_matches_once_a_loader_has_typed_it(engine):
+    model = stump(Column("x", "text", ("11:00", "9:30")), groups=(("11:00",), ("9:30",)))
+    assert model.predict({"x": datetime.time(9, 30)}) == 1
+    typed = engine.name in ("duckdb", "postgres", "mysql")
+    assert scored(engine, model, "TIME" if typed else "text", ["11:00:00", "09:30:00"]) == [0, 1]
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.parametrize("stored", ["number", "integer", "decimal"])
+def test_postgres_plans_away_what_only_text_needs(engine, stored):
+    engine.load({"x": stored}, [{"x": 1}])
+    sql = stump(Column("x", "number"), thresholds=(5.0,), missing=0).emit("sql", dialect="postgres")
+    assert "::text" in sql
+    assert "::text" not in str(engine.rows(f"EXPLAIN VERBOSE SELECT {sql} FROM scored"))
 
 
 def test_a_column_that_the_table_lacks_is_an_error(engine):

@@ -1,5 +1,6 @@
 """The SELECT, view and dbt forms, and proof that verifying them can fail."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -55,8 +56,7 @@ def test_verification_catches_a_fault_in_any_column(loans, dialect, old, new):
 
 
 def test_verification_catches_a_missing_guard(loans):
-    lines = loans.emit("sql").splitlines()
-    unguarded = "\n".join(line for line in lines if "json_extract" not in line)
+    unguarded = re.sub(r"json_extract\(.*?\)", "0", loans.emit("sql"))
     with pytest.raises(VerificationError, match="unreadable"):
         Verifier(loans.tree).check(Output(target="sql"), unguarded)
 

@@ -66,12 +66,19 @@ def test_a_server_is_verified_and_cannot_be_written(engine, model):
 )
 def test_witness_rows_run_as_literals(engine):
     @strategies.seeded(15)
-    # SQLite cannot give the name true to a column of a WITH clause.
-    @given(strategies.trees(names=NAMES.filter(lambda name: name != "true")))
+    @given(strategies.trees(names=NAMES))
     def check(tree):
         assert check_on_database(tree, Connection(engine.name, engine.driver)) > 0
 
     check()
+
+
+def test_sqlite_verifies_a_column_named_true(tmp_path):
+    stump(Column("true", "number"), thresholds=(1.0,)).save(tmp_path / "m.json")
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        database.executescript('CREATE TABLE t ("true"); INSERT INTO t VALUES (0), (2)')
+    result = cli("verify", "m.json", "--database", "sqlite:///a.db", "--table", "t", cwd=tmp_path)
+    assert (result.returncode, "all 2 rows" in result.stdout) == (0, True), result
 
 
 def test_a_disagreement_exits_1_and_shows_the_row(tmp_path):

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from id3compile.database.urls import Address, parse_url
 from id3compile.errors import Id3Error
+from id3compile.extras import require
 
 _BATCH_ROWS = 10_000
 _CONNECT_SECONDS = 10
@@ -48,7 +48,10 @@ class Connection:
         with self.reporting():
             if self.dialect == "spark":
                 return list(self.driver.sql(query).columns)
-            with self._executed(f"SELECT * FROM ({query}) AS named LIMIT 0") as cursor:
+            # SQLite renames a subquery's column named true, and makes rows only on demand.
+            if self.dialect != "sqlite":
+                query = f"SELECT * FROM ({query}) AS named LIMIT 0"
+            with self._executed(query) as cursor:
                 return [column[0] for column in cursor.description]
 
     @contextmanager
@@ -106,16 +109,6 @@ def _reporting(doing: str, secrets: Sequence[str]) -> Iterator[None]:
     raise DatabaseError(f"{doing}: {summary[:500]}")
 
 
-def _driver(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise Id3Error(
-            f"This database needs the {extra} extra. In a clone of id3compile, run: "
-            f'pip install ".[{extra}]"'
-        ) from None
-
-
 def _file(address: Address) -> Path | None:
     """None for a database in memory."""
     if address.database in ("", ":memory:"):
@@ -137,12 +130,12 @@ def _open_sqlite(address: Address) -> Any:
 
 
 def _open_duckdb(address: Address) -> Any:
-    duckdb, path = _driver("duckdb", "duckdb"), _file(address)
+    duckdb, path = require("duckdb", "duckdb"), _file(address)
     return duckdb.connect(path, read_only=True) if path else duckdb.connect()
 
 
 def _open_postgres(address: Address) -> Any:
-    psycopg = _driver("psycopg", "postgres")
+    psycopg = require("psycopg", "postgres")
     defaults = {"dbname": address.database or None, "connect_timeout": _CONNECT_SECONDS}
     driver = psycopg.connect(**defaults | address.settings, prepare_threshold=None)
     driver.read_only = True
@@ -152,7 +145,7 @@ def _open_postgres(address: Address) -> Any:
 
 
 def _open_mysql(address: Address) -> Any:
-    pymysql = _driver("pymysql", "mysql")
+    pymysql = require("pymysql", "mysql")
     settings: dict[str, Any] = {"password": os.environ.get("MYSQL_PWD", ""), **address.settings}
     settings["port"] = int(settings.get("port", 0))
     settings["password"] = settings["password"].encode()
@@ -166,7 +159,7 @@ def _open_mysql(address: Address) -> Any:
 
 
 def _open_spark(address: Address) -> Any:
-    sessions = _driver("pyspark.sql", "spark").SparkSession
+    sessions = require("pyspark.sql", "spark").SparkSession
     settings = dict(address.settings)
     server = f"{settings.pop('host', '')}:{settings.pop('port', 15002)}"
     parameters = "".join(f";{key}={quote(value)}" for key, value in settings.items())

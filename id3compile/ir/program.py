@@ -72,6 +72,12 @@ class Program(msgspec.Struct, dict=True):
         return cache(lambda test: describe_condition(test, self.columns[test.column]))
 
     @cached_property
+    def had_blanks(self) -> set[str]:
+        """The columns in which some split met missing values, and so lists them."""
+        splits = (node for node in self.tree.nodes if isinstance(node, Split))
+        return {split.column for split in splits if split.missing is not None}
+
+    @cached_property
     def rules(self) -> list[Rule]:
         return [node.rule for node in self.nodes if node.rule]
 

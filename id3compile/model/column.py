@@ -25,6 +25,7 @@ _TRUTH_WORDS = [{yes: "true", no: "false"} for yes, no in (("yes", "no"), ("y", 
 # How numbers, dates, booleans and UUIDs begin when they are printed.
 _PRINTED_VALUE = re.compile(r"[-+.\d]|(true|false|inf|infinity)$|[0-9a-f]{8}-", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,14})(\.0)?")
+_CLOCK_TIME = re.compile(r"([01]?[0-9]|2[0-3])(:[0-5][0-9])(:[0-5][0-9])?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?=\Z|[T ])")
 
 
@@ -151,9 +152,11 @@ def _parse_date(text: str) -> str:
 
 
 def _typed_spellings(text: str) -> list[str]:
-    """How a text prints once something has stored it as a float, integer or boolean."""
+    """How a text prints once something has stored it as a float, integer, time or boolean."""
     if whole := _WHOLE_NUMBER.fullmatch(text):
         return [whole[1], f"{whole[1]}.0"]
+    if clock := _CLOCK_TIME.fullmatch(text):
+        return [f"{clock[1]:0>2}{clock[2]}{clock[3] or ':00'}"]
     if text.lower() in ("true", "false"):
         return [text.lower(), text.capitalize()]
     return []

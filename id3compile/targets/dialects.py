@@ -43,6 +43,8 @@ class Dialect(NamedTuple):
     try_cast: Patterns = _NONE
     # What `cast` would let pass. It need not be false of a blank.
     unreadable: Patterns = _NONE
+    # True unless the column is stored as text. It spares a typed column the search for blanks.
+    typed: Patterns = _NONE
     # Whether `cast` turns empty text into a value.
     casts_empty_text: bool = False
     # Whether a column of numbers may hold text, which sorts above every number.
@@ -55,6 +57,8 @@ class Dialect(NamedTuple):
     stored_nan: str | None = None
     # True where a number's type prints it unlike the category that it equals.
     misprinted: Patterns = _NONE
+    # True of text that `cast` takes for a number, and the interpreter does not.
+    misread_number: str | None = None
     # The WHEN and THEN that raise an error, with `{message}`, where `{test}` holds.
     failure: tuple[str, str] | None = None
 
@@ -111,6 +115,9 @@ def _lower_ascii(name: str) -> bytes:
     return name.encode().lower()
 
 
+# Only text sorts above it.
+SQLITE_INFINITY = "CAST(9e999 AS REAL)"
+
 SQLITE = Dialect(
     "sqlite",
     text=literals.joined_text("char({})"),
@@ -126,9 +133,9 @@ SQLITE = Dialect(
     as_word="{x} COLLATE BINARY",
     cast={"number": "{x}", "date": "substr({x}, 1, 10)"},
     unreadable={
-        "number": "{x} > CAST(9e999 AS REAL)",
-        "date": "(date({value}, '+0 days') IS NOT {value} OR substr({x}, 11, 1) "
-        "NOT IN ('', ' ', 'T'))",
+        "number": "{x} > " + SQLITE_INFINITY,
+        "date": "(date({value}, '+0 days') IS NOT {value} OR {value} < '0001' "
+        "OR substr({x}, 11, 1) NOT IN ('', ' ', 'T'))",
     },
     loosely_typed=True,
     # There is no RAISE outside triggers, but a bad JSON path is quoted in its error.
@@ -140,13 +147,20 @@ SQLITE = Dialect(
     bad_in_names=r"\x00",
 )
 
+# DuckDB and PostgreSQL would cast 2020-1-2, 2020-01-011 and a year BC.
+_ODD_DATE = (
+    " AND ({text} !~ '^[0-9]{{4}}-[0-9][0-9]-[0-9][0-9]([ T].*)?$' "
+    "OR {text} ~ '^0000.*|.*[Bb][Cc].*')"
+)
+
 DUCKDB = Dialect(
     "duckdb",
     text=literals.joined_text("chr({})"),
     as_text="{x}::TEXT COLLATE C",
     cast={"number": "{x}::DOUBLE", "date": "{x}::DATE"},
     try_cast={"number": "TRY_CAST({x} AS DOUBLE)", "date": "TRY_CAST({x} AS DATE)"},
-    unreadable={"date": "typeof({x}) = 'VARCHAR' AND {x}::TEXT NOT LIKE '____-__-__%'"},
+    unreadable={"date": "typeof({x}) = 'VARCHAR'" + _ODD_DATE},
+    misread_number="typeof({x}) = 'VARCHAR' AND {text} ~ '(?i).*([+]-|nan[(]).*'",
     nan="highest",
     stored_nan="typeof({x}) IN ('FLOAT', 'DOUBLE') AND {x}::TEXT LIKE '%nan'",
     misprinted={"boolean": "typeof({x}) LIKE 'DECIMAL%' AND {x}::TEXT LIKE '_.00%'"},
@@ -154,15 +168,18 @@ DUCKDB = Dialect(
     fold_name=_lower_ascii,
 )
 
+# Text alone keeps both zeros. The planner works that out, so it costs nothing for each row.
+_POSTGRES_ZEROS = "CASE WHEN false THEN {x} ELSE '00' END::text"
+_POSTGRES_TEXT = "pg_typeof({x}) = ANY ('{{text,varchar,bpchar}}'::regtype[])"
+
 POSTGRES = Dialect(
     "postgres",
     text=literals.joined_text("chr({})"),
     as_text='{x}::text COLLATE "C"',
     cast={"number": "{x}::float8", "date": "{x}::date"},
-    unreadable={
-        "date": "pg_typeof({x}) = ANY ('{{text,varchar,bpchar}}'::regtype[]) "
-        "AND {x}::text NOT LIKE '____-__-__%'"
-    },
+    unreadable={"date": _POSTGRES_TEXT + _ODD_DATE},
+    typed={"number": _POSTGRES_ZEROS + " <> '00'", "date": "NOT " + _POSTGRES_TEXT},
+    misread_number=_POSTGRES_ZEROS + " = '00' AND {text} ~* '0x|nan[(]'",
     nan="highest",
     stored_nan="pg_typeof({x}) = ANY ('{{float4,float8,numeric}}'::regtype[]) "
     "AND {x}::text = 'NaN'",

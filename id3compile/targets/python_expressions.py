@@ -10,7 +10,6 @@ from typing import Any
 from id3compile.ir.conditions import Condition, OneOf, Range
 from id3compile.ir.program import Program
 from id3compile.model.column import Column, Value
-from id3compile.model.tree import Split
 from id3compile.targets.identifiers import identifiers
 
 _LONGEST_INLINE_SET = 64
@@ -43,17 +42,12 @@ class Expressions:
         self.sets: dict[tuple[str, ...], str] = {}
         # The helpers and the names from `math` that the expressions use.
         self.uses: set[str] = set()
-        # Columns in which some split tells a missing value from the rest.
-        self._blanks_matter = {
-            split.column
-            for split in program.tree.nodes
-            if isinstance(split, Split) and split.missing is not None
-        }
+        self._had_blanks = program.had_blanks
 
     def read(self, column: Column) -> str:
         """An assignment. The usual values cost no call; the rest may raise, to be tidied."""
         cell = f"record[{literal(column.name)}]"
-        blanks_matter = column.name in self._blanks_matter
+        blanks_matter = column.name in self._had_blanks
         if column.kind == "date":
             value = f"_day({literal(column.name)}, {cell})"
         elif column.kind == "number":

@@ -48,7 +48,7 @@ class _CaseWriter:
         self.program = program
         self.answer = answer
         self.deepest = dialect.deepest
-        self.sql = SqlWriter(dialect, program.columns)
+        self.sql = SqlWriter(dialect, program.columns, program.had_blanks)
         self.guards = {name: self.sql.guard(column) for name, column in program.columns.items()}
         self.chains = [_Chain(set(), set())]
 
@@ -56,8 +56,18 @@ class _CaseWriter:
         for guard in filter(None, map(self.sql.storage_guard, self.program.columns.values())):
             yield self._when(*guard)
         for step in lay_out(self.program):
+            guarded = self._guarded_test(step)
             yield from self._guards_before(step)
-            yield from self._step(step)
+            yield from self._step(step, guarded)
+
+    def _guarded_test(self, step: Step) -> str | None:
+        """A test that is its column's guard too."""
+        readable = self.chains[-1].readable
+        if step.test is None or step.test.column in readable:
+            return None
+        if test := self.sql.guarded_test(step.test):
+            readable.add(step.test.column)
+        return test
 
     def _guards_before(self, step: Step) -> Iterator[Line]:
         """Each path guards a column once, as late as it can: most rows are gone by then."""
@@ -70,7 +80,7 @@ class _CaseWriter:
                     yield self._when(*guard)
         chain.unguarded = asked
 
-    def _step(self, step: Step) -> Iterator[Line]:
+    def _step(self, step: Step, guarded: str | None) -> Iterator[Line]:
         chain = self.chains[-1]
         if step.test is None:
             if chain.joined:
@@ -80,7 +90,7 @@ class _CaseWriter:
             self.chains.pop()
             return
         name = step.test.column
-        test = self.sql.test(step.test, present=name in chain.present)
+        test = guarded or self.sql.test(step.test, present=name in chain.present)
         if step.kind == "when":
             yield self._when(test, self.answer(step.rule))
         else:

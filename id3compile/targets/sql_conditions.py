@@ -1,12 +1,12 @@
 """Conditions as SQL that is right however a column is stored, and guards against the rest."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from id3compile.ir.conditions import Condition, OneOf, Range
 from id3compile.model.column import Column
-from id3compile.targets.dialects import Dialect
+from id3compile.targets.dialects import SQLITE_INFINITY, Dialect
 
 # A WHEN and its THEN.
 Guard = tuple[str, str]
@@ -15,7 +15,11 @@ _TRUE, _FALSE = "1 = 1", "1 = 0"
 
 
 class SqlWriter:
-    def __init__(self, dialect: Dialect, columns: Mapping[str, Column]) -> None:
+    def __init__(
+        self, dialect: Dialect, columns: Mapping[str, Column], had_blanks: Collection[str] = ()
+    ) -> None:
+        """`had_blanks` names the columns in which training rows were missing a value."""
+        self.had_blanks = had_blanks
         self.dialect = dialect
         self.columns = columns
         self._names = cache(self._find_names)
@@ -48,6 +52,27 @@ class SqlWriter:
             return False
         return self.dialect.loosely_typed and _bounded_above(test)
 
+    def guarded_test(self, test: Condition) -> str | None:
+        """A cut with its guard inside, where only rows above the cut pay for it, as text is."""
+        column = self.columns[test.column]
+        if not (self.dialect.loosely_typed and column.kind == "number" and isinstance(test, Range)):
+            return None
+        if column.blank_values or self._needs_float(test):
+            return None
+        _, failure = self._failure(column, "", "is not a number")
+        filled = self._blank_text(column, negated=True)
+        # 1 for a number, and 0 for a blank.
+        is_number = (
+            f"(CASE WHEN {self.value(column)} <= {SQLITE_INFINITY} THEN 1 "
+            f"WHEN {filled} THEN {failure} ELSE 0 END)"
+        )
+        inside = " AND ".join(self._comparisons(column, test))
+        if test.missing and test.at_most is not None:
+            return f"{inside} OR NOT {is_number}"
+        if not test.missing and test.above is not None and test.at_most is None:
+            return f"{inside} AND {is_number}"
+        return None
+
     def guard(self, column: Column) -> Guard | None:
         """Raises on an unreadable number or date, where the engine would not."""
         if column.kind not in ("number", "date"):
@@ -64,7 +89,12 @@ class SqlWriter:
         return self._failure(column, test, f"is not {expected}")
 
     def storage_guard(self, column: Column) -> Guard | None:
-        """Raises where a category is stored in a type that would keep it from matching."""
+        """Raises, whatever the row's path, where a column's storage would be misread."""
+        if column.kind == "number" and self.dialect.misread_number:
+            test = self.dialect.misread_number.format(**self._names(column.name))
+            if any(column.texts[None]):
+                test += f" AND {self._blank_text(column, negated=True)}"
+            return self._failure(column, test, "is not a number")
         sign = self.dialect.misprinted.get(column.kind)
         if not sign or not _may_be_numeric(column):
             return None
@@ -87,15 +117,21 @@ class SqlWriter:
             value = dialect.as_word.format(x=quoted) if dialect.as_word and _words(column) else text
         elif self._tries(column):
             value = dialect.try_cast[column.kind].format(x=quoted)
-        elif dialect.casts_empty_text or (_spells_blanks(column) and not dialect.loosely_typed):
+        elif dialect.casts_empty_text or (self._has_blanks(column) and not dialect.loosely_typed):
             filled = self._among(text, self._texts(column.texts[None]), negated=True)
+            if typed := dialect.typed.get(column.kind):
+                filled = f"{typed.format(x=quoted)} OR {filled}"
             value = dialect.cast[column.kind].format(x=f"CASE WHEN {filled} THEN {quoted} END")
         else:
             value = dialect.cast[column.kind].format(x=quoted)
         return {"x": quoted, "text": text, "value": value}
 
+    def _has_blanks(self, column: Column) -> bool:
+        """Whether its training file, loaded as text, holds blanks that a cast would refuse."""
+        return column.name in self.had_blanks or any(column.texts[None])
+
     def _tries(self, column: Column) -> bool:
-        can_cast = column.kind in self.dialect.cast and not _spells_blanks(column)
+        can_cast = column.kind in self.dialect.cast and not self._has_blanks(column)
         return column.kind in self.dialect.try_cast and not can_cast
 
     def _needs_float(self, test: Condition) -> bool:
@@ -139,7 +175,8 @@ class SqlWriter:
             unbounded = isinstance(test, Range) and test.above is None and test.at_most is None
             if wanted or excluding or unbounded:
                 found.append(f"{value} {'<>' if wanted else '='} {value}")
-        return found + [f"{value} {equals} {self._literal(v)}" for v in column.blank_values]
+        strays = [blank for blank in column.blank_values if _passes(test, blank) != wanted]
+        return found + [f"{value} {equals} {self._literal(blank)}" for blank in strays]
 
     def _blank_text(self, column: Column, negated: bool) -> str:
         names, texts = self._names(column.name), column.texts[None]
@@ -186,9 +223,12 @@ def _bounded_above(test: Condition) -> bool:
     return not test.negated if isinstance(test, OneOf) else test.at_most is not None
 
 
-def _spells_blanks(column: Column) -> bool:
-    """Whether its file had blanks such as NA, which loaders keep, making the column text."""
-    return any(column.texts[None])
+def _passes(test: Condition, value: Any) -> bool:
+    """Whether the comparisons alone let a number or day through."""
+    if isinstance(test, OneOf):
+        return (value in test.members) != test.negated
+    above_low = test.above is None or value > test.above
+    return test.present and above_low and (test.at_most is None or value <= test.at_most)
 
 
 def _may_be_numeric(column: Column) -> bool:

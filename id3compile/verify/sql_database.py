@@ -4,6 +4,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from id3compile import progress
+from id3compile.compiler import compile_tree
 from id3compile.database.connection import Connection
 from id3compile.errors import Id3Error, RecordError, suggest
 from id3compile.ir.program import flatten
@@ -44,6 +45,9 @@ class Comparison(NamedTuple):
 
 def check_on_database(tree: Tree, database: Connection) -> int:
     """Send the witness rows as literals; raise on a disagreement; return how many there were."""
+    if database.dialect == "sqlite":
+        # A file is run by this process's own SQLite, which is what every build checks on.
+        return compile_tree(tree, [Output(target="sql", dialect="sqlite")])[0].witnesses
     dialect, interpreter = find_dialect(database.dialect), Interpreter(tree)
     expression = _expression(tree, dialect)
     taken = set(map(str.lower, tree.columns))

@@ -122,7 +122,5 @@ def _literal(dialect: Dialect, column: Column, value: Any) -> str:
         return dialect.date.format(value) if column.kind == "date" else dialect.string(value)
     if value is not None and dialect.nan is None and not math.isfinite(value):
         value = None if math.isnan(value) else math.copysign(sys.float_info.max, value)
-    if dialect.loosely_typed:
-        return "NULL" if value is None else dialect.number(value)
     cast = (dialect.cast or dialect.try_cast)["number"]
     return cast.format(x="NULL" if value is None else f"'{value!r}'")

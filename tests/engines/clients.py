@@ -132,7 +132,7 @@ def open_engine(name, postgres_url=None, spark=None):
         import pymysql
 
         with (
-            servers.mariadb_server() as socket,
+            servers.mysql_server() as socket,
             pymysql.connect(unix_socket=socket, user="root", autocommit=True) as driver,
         ):
             driver.cursor().execute("CREATE DATABASE rules")

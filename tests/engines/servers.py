@@ -86,15 +86,19 @@ def postgres_server():
 
 
 @contextmanager
-def mariadb_server():
-    """Yields the path of the socket."""
+def mysql_server():
+    """Yields the socket of whichever `mysqld` is first on the PATH: MySQL's or MariaDB's."""
+    mysqld = find_program("mysqld")
     with server_folder() as (folder, options):
         common = ["--no-defaults", f"--datadir={folder}/data"]
-        create = [find_program("mariadb-install-db"), *common]
-        subprocess.run([*create, "--auth-root-authentication-method=normal"], check=True, **options)
+        create = [mysqld, *common, "--initialize-insecure"]
+        if b"MariaDB" in subprocess.check_output([mysqld, "--version"]):
+            create = [find_program("mariadb-install-db"), *common]
+            create.append("--auth-root-authentication-method=normal")
+        subprocess.run(create, check=True, **options)
         socket = f"{folder}/socket"
-        command = [find_program("mariadbd"), *common, f"--socket={socket}", "--skip-networking"]
-        command.append("--character-set-server=utf8mb4")
+        command = [mysqld, *common, f"--socket={socket}", "--skip-networking"]
+        command += ["--character-set-server=utf8mb4", "--loose-mysqlx=OFF"]
         with serving(command, options, f"mysql://root@/?unix_socket={socket}", signal.SIGTERM):
             yield socket
 

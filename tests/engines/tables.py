@@ -2,7 +2,7 @@
 
     python -m tests.engines.tables FOLDER... [--engines sqlite,duckdb] [--label FILE=COLUMN]
 
-Each table is loaded typed, and as text with NULL for an empty cell, as loaders leave it.
+Each table is loaded typed, and as text just as the file has it.
 """
 
 import argparse
@@ -40,7 +40,7 @@ def disagreements(engine, model, records):
         "typed": ({name: column.kind for name, column in columns.items()}, typed),
         "text": (
             dict.fromkeys(columns, "text"),
-            [{name: record[name] or None for name in columns} for record in records],
+            [{name: record[name] for name in columns} for record in records],
         ),
     }
     found = {}

@@ -12,6 +12,7 @@ from hypothesis import given
 from id3compile.compiler import compile_tree
 from id3compile.errors import RecordError
 from id3compile.model import storage
+from id3compile.model.column import Column
 from id3compile.model.interpreter import Interpreter
 from id3compile.options import Output
 from id3compile.verify.jsonlogic import run_jsonlogic
@@ -29,6 +30,7 @@ from tests.running import (
 )
 from tests.strategies import python_values, seeded, text_values, trees, trees_with_records
 from tests.support import ROOT
+from tests.test_sql_engines import stump
 
 pytest_plugins = ["tests.node"]
 
@@ -112,6 +114,12 @@ def test_javascript(node, case):
     pairs = zip(expected_labels(tree, records), rule_numbers(tree, records), strict=True)
     expected = [ERROR if label is ERROR else [label, number] for label, number in pairs]
     assert node(records, module=unverified(tree, "javascript")) == expected
+
+
+def test_javascript_takes_a_byte_order_mark_for_no_space(node):
+    tree, records = stump(Column("x", "number"), thresholds=(5.0,)).tree, [{"x": "\ufeff7"}]
+    assert expected_labels(tree, records) == [ERROR]
+    assert node(records, module=unverified(tree, "javascript")) == [ERROR]
 
 
 @seeded(80)

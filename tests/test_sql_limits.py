@@ -47,6 +47,15 @@ def test_a_split_with_20000_values(engine):
     assert scored(engine, model, "text", [*values[-3:], "new"]) == [2, 0, 1, 0]
 
 
+@pytest.mark.parametrize("kind", ["text", "number"])
+def test_a_split_with_many_answers(engine, kind):
+    values = sorted(n if kind == "number" else f"v{n}" for n in range(200))
+    groups = tuple((value,) for value in values)
+    model = stump(Column("x", kind, tuple(values)), groups=groups, missing=70, fallback=3)
+    assert scored(engine, model, kind, [*values, None, "777"]) == [*range(200), 70, 3]
+    assert "THEN CASE" in model.emit("sql")
+
+
 def test_sql_server_nests_at_most_ten_cases():
     lines = balanced(2048).emit("sql", dialect="tsql").splitlines()
     assert max(len(line) - len(line.lstrip()) for line in lines) == 2 * 8

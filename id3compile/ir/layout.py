@@ -5,7 +5,9 @@ enclosing chain. Every other child has at most half of the leaves, which bounds 
 """
 
 from collections.abc import Iterator
-from typing import Literal
+from itertools import groupby
+from math import isqrt
+from typing import Literal, TypeGuard
 
 import msgspec
 
@@ -13,6 +15,7 @@ from id3compile.ir.conditions import Condition, OneOf
 from id3compile.ir.program import Branch, Program, Rule
 
 _MOST_TESTS_BEFORE_LOOKUP = 6
+_LONGEST_UNSHELVED_RUN = 100
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -60,10 +63,8 @@ def lay_out(program: Program, start: int = 0, lookups: bool = False) -> list[Ste
             last = max(reversed(branches), key=claim_to_be_last)
             earlier = sorted((b for b in branches if b is not last), key=rows, reverse=True)
             column = last.test.column
-            if (
-                lookups
-                and len(listed := tuple(filter(_lists, earlier))) > _MOST_TESTS_BEFORE_LOOKUP
-            ):
+            listed = tuple(b for b in earlier if _lists(b.test)) if lookups else ()
+            if len(listed) > _MOST_TESTS_BEFORE_LOOKUP:
                 steps.append(
                     Step("lookup", depth, listed[0].test, None, column not in read, listed)
                 )
@@ -86,8 +87,32 @@ def lay_out(program: Program, start: int = 0, lookups: bool = False) -> list[Ste
     return steps
 
 
-def _lists(branch: Branch) -> bool:
-    test = branch.test
+def shelve(steps: list[Step], deepest: int) -> Iterator[Step]:
+    """Group a long run of answers by listed value, for a target that has no lookup.
+
+    A row first finds its shelf, so it meets about sqrt(n) tests instead of n / 2. The price is
+    that each value is written twice, and one more level, which stays under `deepest`.
+    """
+
+    def listed_column(step: Step) -> str | None:
+        fits = step.kind == "when" and step.depth + 1 < deepest
+        return step.test.column if fits and _lists(step.test) else None
+
+    for column, grouped in groupby(steps, listed_column):
+        run = list(grouped)
+        if column is None or len(run) <= _LONGEST_UNSHELVED_RUN:
+            yield from run
+            continue
+        depth, size = run[0].depth, isqrt(len(run))
+        for start in range(0, len(run), size):
+            shelf = run[start : start + size]
+            values = [value for step in shelf if _lists(step.test) for value in step.test.values]
+            yield Step("open", depth, OneOf(column, tuple(values)), None, shelf[0].first_read)
+            yield from (Step("when", depth + 1, step.test, step.rule) for step in shelf[:-1])
+            yield Step("otherwise", depth + 1, rule=shelf[-1].rule)
+
+
+def _lists(test: Condition | None) -> TypeGuard[OneOf]:
     return isinstance(test, OneOf) and not (test.negated or test.missing)
 
 
@@ -97,7 +122,7 @@ def _after_lookup(earlier: list[Branch], last: Branch) -> Iterator[Branch]:
     for branch in earlier:
         if isinstance(branch.test, OneOf) and branch.test.negated:
             fallback = branch
-        elif not _lists(branch):
+        elif not _lists(branch.test):
             yield branch
     if fallback and isinstance(last.test, OneOf):
         test = OneOf(last.test.column, last.test.values, True, not last.test.missing)

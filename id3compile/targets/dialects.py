@@ -43,7 +43,7 @@ class Dialect(NamedTuple):
     try_cast: Patterns = _NONE
     # What `cast` would let pass. It need not be false of a blank.
     unreadable: Patterns = _NONE
-    # True unless the column is stored as text. It spares a typed column the search for blanks.
+    # True of a column's type only if it is not text, which spares it the search for blanks.
     typed: Patterns = _NONE
     # Whether `cast` turns empty text into a value.
     casts_empty_text: bool = False
@@ -61,6 +61,9 @@ class Dialect(NamedTuple):
     misread_number: str | None = None
     # The WHEN and THEN that raise an error, with `{message}`, where `{test}` holds.
     failure: tuple[str, str] | None = None
+
+    # Whether a long run of WHENs is faster in groups.
+    shelves: bool = False
 
     # Limits.
     deepest: int = 30
@@ -140,6 +143,7 @@ SQLITE = Dialect(
     loosely_typed=True,
     # There is no RAISE outside triggers, but a bad JSON path is quoted in its error.
     failure=("{test}", "json_extract(0, {message} || {x})"),
+    shelves=True,
     # The parser overflows at 18, and the surrounding query needs room.
     deepest=10,
     most_columns=2000,
@@ -160,6 +164,10 @@ DUCKDB = Dialect(
     cast={"number": "{x}::DOUBLE", "date": "{x}::DATE"},
     try_cast={"number": "TRY_CAST({x} AS DOUBLE)", "date": "TRY_CAST({x} AS DATE)"},
     unreadable={"date": "typeof({x}) = 'VARCHAR'" + _ODD_DATE},
+    typed={
+        "number": "typeof({x}) IN ('DOUBLE', 'BIGINT', 'INTEGER')",
+        "date": "typeof({x}) = 'DATE'",
+    },
     misread_number="typeof({x}) = 'VARCHAR' AND {text} ~ '(?i).*([+]-|nan[(]).*'",
     nan="highest",
     stored_nan="typeof({x}) IN ('FLOAT', 'DOUBLE') AND {x}::TEXT LIKE '%nan'",
@@ -186,10 +194,14 @@ POSTGRES = Dialect(
     misprinted={"boolean": "pg_typeof({x}) = 'numeric'::regtype AND {x}::text LIKE '_.00%'"},
     # The failed cast quotes the message.
     failure=("{test} AND ({message} || {x}::text)::boolean", "NULL"),
+    shelves=True,
     fold_name=lambda name: name.encode()[:63],
     holds_nul=False,
     most_columns=1600,
 )
+
+# For engines whose guard has compared the first ten characters with the day that they read.
+_ODD_AFTER_DAY = " OR substr({text}, 11, 1) NOT IN ('', ' ', 'T') OR {text} LIKE '0000%')"
 
 MYSQL = Dialect(
     "mysql",
@@ -200,7 +212,8 @@ MYSQL = Dialect(
     unreadable={
         "number": "CONVERT({x} USING utf8mb4) "
         "NOT REGEXP '^ *[-+]?([0-9]+[.]?|[.][0-9])[0-9]*([eE][-+]?[0-9]+)? *$'",
-        "date": "NOT LEFT({text}, 10) <=> CAST(DATE_ADD({value}, INTERVAL 0 DAY) AS BINARY)",
+        "date": "(NOT LEFT({text}, 10) <=> CAST(DATE_ADD({value}, INTERVAL 0 DAY) AS BINARY)"
+        + _ODD_AFTER_DAY,
     },
     casts_empty_text=True,
     misprinted={"boolean": "CHARSET({x}) = 'binary' AND {text} LIKE '_.00%'"},
@@ -222,7 +235,7 @@ SPARK = Dialect(
     unreadable={
         # Java reads 12d and 12f as numbers.
         "number": "typeof({x}) = 'string' AND {text} RLIKE '[0-9.][dDfF]'",
-        "date": "CAST({value} AS STRING) <> left({text}, 10)",
+        "date": "(CAST({value} AS STRING) <> left({text}, 10)" + _ODD_AFTER_DAY,
     },
     nan="highest",
     # Adding 0 turns -0.0 into 0.0.
@@ -249,7 +262,11 @@ CLICKHOUSE = Dialect(
         "number": "CAST({x} AS Nullable(Float64))",
         "date": "toDate32OrNull(left(toString({x}), 10))",
     },
-    unreadable={"date": "toString({value}) <> left({text}, 10)"},
+    unreadable={
+        "date": "(toString({value}) <> left({text}, 10)" + _ODD_AFTER_DAY,
+        # Only text can hold more after nan.
+        "number": "isNaN({value}) AND {text} NOT ILIKE '%nan'",
+    },
     nan="unordered",
     listed_number="{value} + 0",
     stored_nan="toTypeName({x}) LIKE '%Float%' AND {text} LIKE '%nan'",

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from id3compile.ir.layout import Step, lay_out
+from id3compile.ir.layout import Step, lay_out, shelve
 from id3compile.ir.program import Program, Rule
 from id3compile.targets.dialects import Dialect
 from id3compile.targets.sql_conditions import SqlWriter
@@ -48,6 +48,9 @@ class _CaseWriter:
         self.program = program
         self.answer = answer
         self.deepest = dialect.deepest
+        self.steps = lay_out(program)
+        if dialect.shelves:
+            self.steps = list(shelve(self.steps, dialect.deepest))
         self.sql = SqlWriter(dialect, program.columns, program.had_blanks)
         self.guards = {name: self.sql.guard(column) for name, column in program.columns.items()}
         self.chains = [_Chain(set(), set())]
@@ -55,7 +58,7 @@ class _CaseWriter:
     def lines(self) -> Iterator[Line]:
         for guard in filter(None, map(self.sql.storage_guard, self.program.columns.values())):
             yield self._when(*guard)
-        for step in lay_out(self.program):
+        for step in self.steps:
             guarded = self._guarded_test(step)
             yield from self._guards_before(step)
             yield from self._step(step, guarded)

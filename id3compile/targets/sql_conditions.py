@@ -86,6 +86,8 @@ class SqlWriter:
         sign = signs[0] if len(signs) == 1 else f"({' OR '.join(signs)})"
         expected = "a number" if column.kind == "number" else "a YYYY-MM-DD date"
         test = f"{sign} AND {self._blank_text(column, negated=True)}"
+        if self._tries(column) and (typed := self.dialect.typed.get(column.kind)):
+            test = f"NOT {typed.format(**names)} AND {test}"
         return self._failure(column, test, f"is not {expected}")
 
     def storage_guard(self, column: Column) -> Guard | None:

@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 from id3compile.model.column import Column
 from id3compile.options import MOST_BINS
 
+# At these sizes scoring bins takes most of the time, and a cut is placed by value anyway. Above
+# them counting does, and narrow bins keep down the values that a database must send.
+FEWER_BINS, FEWER_BINS_ROWS = 63, range(10_000, 5_000_000)
+
 
 @dataclass
 class Feature:
@@ -33,7 +37,8 @@ def bin_offsets(features: Sequence[Feature]) -> NDArray[np.intp]:
 
 def bin_ranks(present: int) -> NDArray[np.intp]:
     """In a column of over `MOST_BINS` distinct values, the 0-based ranks that end a bin."""
-    return np.arange(1, MOST_BINS + 1) * present // MOST_BINS - 1
+    bins = FEWER_BINS if present in FEWER_BINS_ROWS else MOST_BINS
+    return np.arange(1, bins + 1) * present // bins - 1
 
 
 def feature_with_cuts(column: Column, cuts: Sequence[float]) -> Feature:

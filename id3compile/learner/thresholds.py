@@ -3,10 +3,12 @@
 import math
 import sys
 from decimal import Context, Decimal, localcontext
+from functools import lru_cache
 
 _PRECISE = Context(prec=60)
 
 
+@lru_cache(maxsize=4096)
 def short_threshold(low: float, high: float) -> float:
     """The shortest decimal in the middle half of the gap, nearest its midpoint."""
     if math.isinf(low) and math.isinf(high):

@@ -38,4 +38,4 @@ def _plain(value: Any, several: bool) -> Any:
         return (value,) if isinstance(value, str) else tuple(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    return value.item() if hasattr(value, "item") else value
+    return value.item() if getattr(value, "ndim", None) == 0 else value

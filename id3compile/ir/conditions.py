@@ -21,10 +21,6 @@ class Range(msgspec.Struct, frozen=True, cache_hash=True):
     # False when only a missing value can meet the condition.
     present: bool = True
 
-    @property
-    def impossible(self) -> bool:
-        return not (self.present or self.missing)
-
 
 class OneOf(msgspec.Struct, frozen=True, cache_hash=True, dict=True):
     """`x` is among `values` or, if `negated`, is anything else, unseen values included."""
@@ -34,10 +30,6 @@ class OneOf(msgspec.Struct, frozen=True, cache_hash=True, dict=True):
     values: tuple[Value, ...]
     negated: bool = False
     missing: bool = False
-
-    @property
-    def impossible(self) -> bool:
-        return not (self.values or self.negated or self.missing)
 
     @cached_property
     def members(self) -> frozenset[Value]:

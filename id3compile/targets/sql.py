@@ -30,11 +30,6 @@ def context(program: Program, output: Output) -> dict[str, Any]:
     }
 
 
-def case_expression(program: Program, dialect: Dialect, answer: Answer) -> str:
-    """One expression that gives, for each row, the answer of the rule that it meets."""
-    return render("case.sql.j2", {"lines": case_lines(program, dialect, answer), "margin": ""})
-
-
 def find_class(classes: Iterable[Label], written: str) -> Label:
     known = {str(label): label for label in classes}
     known |= {str(label).lower(): label for label in known.values() if isinstance(label, bool)}

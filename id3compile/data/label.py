@@ -29,7 +29,7 @@ _MOST_CARD_COLUMNS, _MOST_CARD_ROWS = 10, 10_000
 
 
 def type_label(
-    name: str, cells: Cells, typist: Typist, origin: str, is_rate_card: bool = False
+    name: str, cells: Cells, typist: Typist, origin: str, inputs: Sequence[Cells] = ()
 ) -> TypedColumn:
     """Its categories are the classes: all text, all integers or all booleans."""
     options = typist.options
@@ -39,7 +39,8 @@ def type_label(
     if not classes:
         raise DataError(f"{origin}: the label {name!r} is blank in every row. See --label.")
     fractional = any(isinstance(value, float) for value in classes)
-    most = SHORT_LIST if fractional and not is_rate_card else _MOST_NUMBERED_CLASSES
+    is_measured = fractional and len(classes) > SHORT_LIST and not _is_rate_card(inputs)
+    most = SHORT_LIST if is_measured else _MOST_NUMBERED_CLASSES
     if column.kind == "number" and len(classes) > most and name not in options.categorical:
         raise DataError(
             f"{origin}: the label {name!r} looks like a measurement ({len(classes):,} different "
@@ -58,8 +59,8 @@ def type_label(
     return TypedColumn(column, np.asarray(targets))
 
 
-def lists_cases(inputs: Sequence[Cells]) -> bool:
-    """Whether these columns have about one row for each combination, as a rate card does."""
+def _is_rate_card(inputs: Sequence[Cells]) -> bool:
+    """Whether these columns have about one row for each combination of their values."""
     cells = [column.codes if isinstance(column, Texts) else column.values for column in inputs]
     if not 2 <= len(cells) <= _MOST_CARD_COLUMNS or (rows := len(cells[0])) > _MOST_CARD_ROWS:
         return False

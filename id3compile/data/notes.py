@@ -11,18 +11,19 @@ from id3compile.data.names import folded
 from id3compile.data.spellings import BLANK_WORDS, NUMBER
 from id3compile.model.column import Column
 from id3compile.options.reading import TableOptions
+from id3compile.phrases import listed
 
 _SHOWN = 3
 
 
 def _some(items: Sequence[str], total: int | None = None) -> str:
-    more = (total or len(items)) - _SHOWN
-    return ", ".join(items[:_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return listed(items[:_SHOWN], total or len(items))
 
 
 def unlabelled_note(count: int, first_places: Sequence[str] = ()) -> str:
     rows = "1 row that has" if count == 1 else f"{count:,} rows that have"
-    return f"Left out {rows} no label{': ' if first_places else ''}{_some(first_places, count)}."
+    places = f": {_some(first_places, count)}" if first_places else ""
+    return f"Left out {rows} no label{places}."
 
 
 def label_notes(label: Column, options: TableOptions) -> Iterator[str]:

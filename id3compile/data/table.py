@@ -14,7 +14,7 @@ from id3compile.data import notes, stray_rows
 from id3compile.data.cells import Cells
 from id3compile.data.columns import read_columns
 from id3compile.data.infer import TypedColumn, Typist
-from id3compile.data.label import lists_cases, refuse_notes_as_label, type_label
+from id3compile.data.label import refuse_notes_as_label, type_label
 from id3compile.data.names import KINDS, ignored_columns, resolve_names
 from id3compile.data.raw import Locate, RawTable
 from id3compile.data.reading import repeatable_batches
@@ -114,9 +114,12 @@ def _type_table(
             columns[key] = cells.take(rows)
         locate = _among(rows, locate)
 
-    is_card = lists_cases([cells for key, cells in columns.items() if key != name])
+    def read_label() -> TypedColumn:
+        others = [cells for key, cells in columns.items() if key != name]
+        return type_label(name, columns[name], typist, origin, others)
+
     # Rows go before the other columns are typed, so that a row of units or totals has no say.
-    label = type_label(name, columns[name], typist, origin, is_card)
+    label = read_label()
     unanswered: Sequence[str] = ()
     if (unlabelled := label.values == len(label.column.categories)).any():
         rows = np.flatnonzero(unlabelled)
@@ -134,7 +137,7 @@ def _type_table(
             keep_rows(weights > 0)
             weights = weights[weights > 0]
     if unlabelled.any() or weights is not None:
-        label = type_label(name, columns[name], typist, origin, is_card)
+        label = read_label()
     del columns[name]
     inputs = {key: typist.type_column(key, columns.pop(key)) for key in list(columns)}
 

@@ -55,6 +55,8 @@ class Draft:
         self.bin_rows = np.zeros(bin_offsets(features)[-1])
         self.questions: dict[int, Question] = {}
         self.children: dict[int, range] = {}
+        # Nodes for which a question has been sought, found or not.
+        self.asked: set[int] = set()
 
     def split(self, node: int, question: Question) -> range:
         children = range(len(self.counts), len(self.counts) + len(question.counts))

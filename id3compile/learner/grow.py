@@ -17,14 +17,24 @@ from id3compile.learner.source import Cells, Counter, Encoded
 
 
 def grow(
-    draft: Draft, encoded: Encoded, chooser: Chooser, most_depth: int | None, splits: int | None
+    draft: Draft,
+    encoded: Encoded,
+    chooser: Chooser,
+    most_depth: int | None,
+    splits: int | None,
+    least_share: float = 0,
 ) -> Draft:
-    """Split the draft's leaves, and theirs, while the chooser finds questions for them."""
+    """Split the draft's leaves, and theirs, while the chooser finds questions for them.
+
+    Nodes with less than `least_share` of the rows are left for a later call.
+    """
     counter = encoded.counter(draft)
     budget = _Budget(splits)
-    level = draft.leaves() if draft.features else []
+    level = [leaf for leaf in draft.leaves() if draft.features and leaf not in draft.asked]
+    least_rows = max(2 * chooser.min_leaf, least_share * draft.counts[0].sum())
     with progress.task("Learning") as advance:
-        while level := _worth_splitting(draft, level, chooser.min_leaf, most_depth):
+        while level := _worth_splitting(draft, level, least_rows, most_depth):
+            draft.asked.update(level)
             questions = budget.admit(ask(draft, level, counter, chooser))
             level = [
                 child for node in sorted(questions) for child in draft.split(node, questions[node])
@@ -74,7 +84,7 @@ def _check_counts(draft: Draft, questions: dict[int, Question]) -> None:
 
 
 def _worth_splitting(
-    draft: Draft, nodes: list[int], min_leaf: float, most_depth: int | None
+    draft: Draft, nodes: list[int], least_rows: float, most_depth: int | None
 ) -> list[int]:
     if most_depth is not None:
         nodes = [node for node in nodes if draft.depths[node] < most_depth]
@@ -82,7 +92,7 @@ def _worth_splitting(
         return []
     counts = np.array([draft.counts[node] for node in nodes])
     rows = counts.sum(axis=1)
-    worth = (counts.max(axis=1) < rows) & (rows >= 2 * min_leaf)
+    worth = (counts.max(axis=1) < rows) & (rows >= least_rows)
     return [nodes[place] for place in np.flatnonzero(worth)]
 
 

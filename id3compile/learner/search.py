@@ -21,6 +21,8 @@ from id3compile.options import Options
 LARGE_TABLE = 5_000_000
 # There, `max_leaves` grows this many times as many splits, for pruning to choose among.
 OVERGROWTH = 2
+# There too, the first tree splits only nodes with this share of the rows.
+SCOUTED_SHARE = 1 / 4096
 # A smaller tree has too few questions for any to recur.
 FEWEST_LEAVES_TO_HOIST = 32
 MOST_ROUNDS = 6
@@ -52,12 +54,12 @@ class Search:
         self.is_sparing = self.is_large and options.effort != "high"
 
     def run(self) -> Found:
-        grown = self._grown(self.root.stump())
+        grown = self._scouted() if self._hoists() and self.is_sparing else self._grown()
         pruner = Pruner(grown, self.weighting, self.options)
         best = pruner.pruned(grown)
         if pruner.loses_rare_classes(best):
             return Found(pruner.pruned_for_ranking(grown), for_ranking=True)
-        for _ in range(self._rounds()):
+        for _ in range(MOST_ROUNDS if self._hoists() and not self.is_sparing else 0):
             if not (top := self._better_top(grown)):
                 break
             rival = pruner.pruned(grown := self._grown(top))
@@ -72,17 +74,25 @@ class Search:
         limited = self.is_sparing and len(best.leaves()) == self.options.max_leaves
         return Found(best, notes=(_GREEDY,) if limited and hoistable else ())
 
-    def _grown(self, draft: Draft) -> Draft:
-        most = self.options.max_leaves
+    def _grown(self, start: Draft | None = None, least_share: float = 0) -> Draft:
+        most, depth = self.options.max_leaves, self.options.max_depth
         splits = OVERGROWTH * most if most and self.is_sparing else None
-        return grow(draft, self.encoded, self.chooser, self.options.max_depth, splits)
+        draft = start or self.root.stump()
+        return grow(draft, self.encoded, self.chooser, depth, splits, least_share)
 
-    def _rounds(self) -> int:
+    def _hoists(self) -> bool:
         if self.options.method == "id3" or self.options.effort == "low":
-            return 0
-        if self.is_sparing:
-            return 0 if self.options.max_leaves else 1
-        return MOST_ROUNDS
+            return False
+        return not (self.is_sparing and self.options.max_leaves)
+
+    def _scouted(self) -> Draft:
+        """Grow just enough to see what to hoist, and finish that tree only if hoisting fails."""
+        scout = self._grown(least_share=SCOUTED_SHARE)
+        if top := self._better_top(scout):
+            rival, pruner = self._grown(top), Pruner(scout, self.weighting, self.options)
+            if pruner.cost(pruner.pruned(rival)) < pruner.cost(pruner.pruned(scout)):
+                return rival
+        return self._grown(scout)
 
     def _better_top(self, draft: Draft) -> Draft | None:
         """The hoisted questions, if they tell enough, beside as many of the draft's best."""

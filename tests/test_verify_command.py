@@ -73,6 +73,15 @@ def test_witness_rows_run_as_literals(engine):
     check()
 
 
+@HEAVY
+def test_spark_is_verified_through_its_url(spark, model):
+    url = f"sc://127.0.0.1:{spark.conf.get('spark.connect.grpc.binding.port')}"
+    result = cli("verify", model, "--database", url, "--table", "absent")
+    assert (result.returncode, "spark agrees" in result.stdout) == (2, True), result
+    assert "`absent` cannot be found" in result.stderr
+    assert "SQLQueryContextLogger" not in result.stderr
+
+
 def test_sqlite_verifies_a_column_named_true(tmp_path):
     stump(Column("true", "number"), thresholds=(1.0,)).save(tmp_path / "m.json")
     with closing(sqlite3.connect(tmp_path / "a.db")) as database:

@@ -160,6 +160,9 @@ def _open_mysql(address: Address) -> Any:
 
 def _open_spark(address: Address) -> Any:
     sessions = require("pyspark.sql", "spark").SparkSession
+    # It would print each failure, with its Java stack, before our one message.
+    loggers = require("pyspark.logger", "spark").PySparkLogger
+    loggers.getLogger("SQLQueryContextLogger").disabled = True
     settings = dict(address.settings)
     server = f"{settings.pop('host', '')}:{settings.pop('port', 15002)}"
     parameters = "".join(f";{key}={quote(value)}" for key, value in settings.items())

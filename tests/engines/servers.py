@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -96,22 +97,28 @@ def mysql_server():
             create = [find_program("mariadb-install-db"), *common]
             create.append("--auth-root-authentication-method=normal")
         subprocess.run(create, check=True, **options)
-        socket = f"{folder}/socket"
-        command = [mysqld, *common, f"--socket={socket}", "--skip-networking"]
+        path = f"{folder}/socket"
+        command = [mysqld, *common, f"--socket={path}", "--skip-networking"]
         command += ["--character-set-server=utf8mb4", "--loose-mysqlx=OFF"]
-        with serving(command, options, f"mysql://root@/?unix_socket={socket}", signal.SIGTERM):
-            yield socket
+        with serving(command, options, f"mysql://root@/?unix_socket={path}", signal.SIGTERM):
+            yield path
 
 
 @contextmanager
 def spark_session():
+    """It also serves Spark Connect, on a free port of the loopback address."""
     from pyspark.sql import SparkSession
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="id3-") as folder:
         settings = {
             "spark.master": "local[2]",
+            "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+            "spark.connect.grpc.binding.address": "127.0.0.1",
+            "spark.connect.grpc.binding.port": str(port),
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.sql.shuffle.partitions": "2",

@@ -13,8 +13,8 @@ def verify(
         str,
         typer.Option(
             metavar="URL",
-            help="sqlite:///FILE, duckdb:///FILE, postgresql://USER@HOST/NAME or "
-            "mysql://USER@HOST/NAME.",
+            help="sqlite:///FILE, duckdb:///FILE, postgresql://USER@HOST/NAME, "
+            "mysql://USER@HOST/NAME or sc://HOST:PORT.",
         ),
     ],
     table: Annotated[

@@ -3,6 +3,7 @@
 import gzip
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -126,6 +127,32 @@ def test_spark_collation_folds_nothing_and_nothing_is_left(spark):
     assert_same(CASE_MATTERS, {"data": frame})
     assert spark.catalog.listTables() == views
     assert spark.sparkContext._jsc.getPersistentRDDs().size() <= stored
+
+
+@pytest.fixture
+def spark_connect_url(spark):
+    """Serve the local session's Spark on the loopback address."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    jvm = spark._jvm.org.apache.spark
+    settings = jvm.SparkEnv.get().conf()
+    settings.set("spark.connect.grpc.binding.address", "127.0.0.1")
+    settings.set("spark.connect.grpc.binding.port", str(port))
+    service = jvm.sql.connect.service.SparkConnectService
+    service.start(spark._jsc.sc())
+    yield f"sc://127.0.0.1:{port}"
+    service.stop(spark._jvm.scala.Option.empty(), spark._jvm.scala.Option.empty())
+
+
+@pytest.mark.heavy
+def test_build_through_spark_connect(spark_connect_url, tmp_path):
+    generated(300).write_parquet(path := tmp_path / "cases.parquet")
+    arguments = ["--database", spark_connect_url, "--query", f"SELECT * FROM parquet.`{path}`"]
+    done = build(*arguments, "--name", "cases", "--max-depth", "2", folder=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "spark, verified" in done.stdout
+    found = id3compile.load(tmp_path / "cases.model.json")
+    assert found.tree.nodes == id3compile.learn(path, max_depth=2).tree.nodes
 
 
 def test_postgres_needs_only_select_and_sees_one_snapshot(postgres_url, admin, monkeypatch):

@@ -130,8 +130,19 @@ def test_the_tightest_limits_leave_one_leaf(method):
             assert len(model.rules) == 1
 
 
+@pytest.mark.parametrize("method", ["exact", "pruned"])
+def test_a_first_tree_that_was_cut_short_is_finished(method, monkeypatch):
+    frame = mixed_table(2000, 0)
+    monkeypatch.setattr(search, "LARGE_TABLE", 1000)
+    monkeypatch.setattr(search, "SCOUTED_SHARE", 1 / 4)
+    resumed = id3compile.learn(frame, method=method)
+    assert resumed.tree.nodes == id3compile.learn(frame, method=method, effort="low").tree.nodes
+
+
+@pytest.mark.parametrize("large", [1000, search.LARGE_TABLE])
 @pytest.mark.parametrize("noise", [0, 0.1])
-def test_hoisting_recovers_a_rule_system(noise):
+def test_hoisting_recovers_a_rule_system(noise, large, monkeypatch):
+    monkeypatch.setattr(search, "LARGE_TABLE", large)
     seen, unseen = hidden_tree_table(40_000, 0, noise), hidden_tree_table(5000, 1, 0)
     greedy, hoisted = (id3compile.learn(seen, effort=effort) for effort in ("low", "normal"))
     assert len(hoisted.rules) < min(100, len(greedy.rules) / 2)

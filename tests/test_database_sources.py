@@ -3,7 +3,6 @@
 import gzip
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -129,25 +128,11 @@ def test_spark_collation_folds_nothing_and_nothing_is_left(spark):
     assert spark.sparkContext._jsc.getPersistentRDDs().size() <= stored
 
 
-@pytest.fixture
-def spark_connect_url(spark):
-    """Serve the local session's Spark on the loopback address."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    jvm = spark._jvm.org.apache.spark
-    settings = jvm.SparkEnv.get().conf()
-    settings.set("spark.connect.grpc.binding.address", "127.0.0.1")
-    settings.set("spark.connect.grpc.binding.port", str(port))
-    service = jvm.sql.connect.service.SparkConnectService
-    service.start(spark._jsc.sc())
-    yield f"sc://127.0.0.1:{port}"
-    service.stop(spark._jvm.scala.Option.empty(), spark._jvm.scala.Option.empty())
-
-
 @pytest.mark.heavy
-def test_build_through_spark_connect(spark_connect_url, tmp_path):
+def test_build_through_spark_connect(spark, tmp_path):
+    url = f"sc://127.0.0.1:{spark.conf.get('spark.connect.grpc.binding.port')}"
     generated(300).write_parquet(path := tmp_path / "cases.parquet")
-    arguments = ["--database", spark_connect_url, "--query", f"SELECT * FROM parquet.`{path}`"]
+    arguments = ["--database", url, "--query", f"SELECT * FROM parquet.`{path}`"]
     done = build(*arguments, "--name", "cases", "--max-depth", "2", folder=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "spark, verified" in done.stdout

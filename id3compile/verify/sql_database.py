@@ -4,7 +4,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from id3compile import progress
-from id3compile.compiler import compile_tree
+from id3compile.collector import collector_paused
 from id3compile.database.connection import Connection
 from id3compile.errors import Id3Error, RecordError, suggest
 from id3compile.ir.program import flatten
@@ -16,6 +16,7 @@ from id3compile.targets.dialects import Dialect, find_dialect
 from id3compile.targets.registry import generate
 from id3compile.verify.sql import compare
 from id3compile.verify.sql_rows import literal_table, typed
+from id3compile.verify.verifier import Verifier
 from id3compile.verify.witnesses import Row, make_witnesses
 
 _BATCH_CELLS = 20_000
@@ -43,13 +44,14 @@ class Comparison(NamedTuple):
     examples: list[Disagreement]
 
 
+@collector_paused()
 def check_on_database(tree: Tree, database: Connection) -> int:
     """Send the witness rows as literals; raise on a disagreement; return how many there were."""
-    if database.dialect == "sqlite":
-        # A file is run by this process's own SQLite, which is what every build checks on.
-        return compile_tree(tree, [Output(target="sql", dialect="sqlite")])[0].witnesses
     dialect, interpreter = find_dialect(database.dialect), Interpreter(tree)
     expression = _expression(tree, dialect)
+    if database.dialect == "sqlite":
+        # A file is run by this process's own SQLite, which is what every build checks on.
+        return Verifier(tree).check(Output(target="sql", dialect="sqlite"), expression)
     taken = set(map(str.lower, tree.columns))
     key = next(name for n in count() if (name := f"row_{n}") not in taken)
     witnesses = make_witnesses(tree)

@@ -94,7 +94,13 @@ def predict(harness):
     yield _predict_table(harness, table, "")
     ours, theirs = harness.race(
         harness.ours(
-            "predict", work / "ours.model.json", table, "--out", work / "ours.csv", "--force"
+            "predict",
+            work / "ours.model.json",
+            table,
+            "--out",
+            work / "ours.csv",
+            "--force",
+            "--quiet",
         ),
         harness.peer_job("predict_csv", work / "peer.joblib", table, work / "peer.csv"),
     )

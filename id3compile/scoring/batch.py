@@ -18,9 +18,10 @@ from id3compile.scoring.cells import CellReader, as_float
 
 ABSTAINED = -1
 
-# Rows are walked in parts: small enough for the cache, large enough to spend little time in Python.
+# Threads walk parts of the rows, each large enough to spend little time holding Python's lock.
 _PART_ROWS = 120_000
 _PART_ROWS_PER_NODE = 100
+_LARGEST_PART = 500_000
 
 Rows = NDArray[np.intp]
 # A column's values at some rows, as `Cells` holds them.
@@ -44,6 +45,7 @@ class Scorer:
             raise DataError(f"{raw.origin} has no column {name!r}. {suggest(name, names)}")
         series = {name: raw.frame.get_column(name).alias("cells") for name in self.tree.columns}
         parts = max(1, size // max(_PART_ROWS, _PART_ROWS_PER_NODE * len(self.tree.nodes)))
+        parts = min(parts, max(pl.thread_pool_size(), size // _LARGEST_PART))
         step = -(-size // parts)
 
         def walk_from(start: int) -> Rows:

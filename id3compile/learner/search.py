@@ -8,7 +8,7 @@ from id3compile.errors import Id3Error
 from id3compile.learner.choice import Chooser
 from id3compile.learner.draft import Draft
 from id3compile.learner.grow import grow
-from id3compile.learner.hoist import hoisted
+from id3compile.learner.hoist import PROBES, hoisted
 from id3compile.learner.information import information
 from id3compile.learner.memory import EncodedTable
 from id3compile.learner.prune import Pruner
@@ -21,8 +21,8 @@ from id3compile.options import Options
 LARGE_TABLE = 5_000_000
 # There, `max_leaves` grows this many times as many splits, for pruning to choose among.
 OVERGROWTH = 2
-# There too, the first tree splits only nodes with this share of the rows.
-SCOUTED_SHARE = 1 / 4096
+# There too, the first tree splits only the nodes that hoisting would probe.
+SCOUTED_SHARE = 1 / PROBES
 # A smaller tree has too few questions for any to recur.
 FEWEST_LEAVES_TO_HOIST = 32
 MOST_ROUNDS = 6

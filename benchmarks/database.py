@@ -138,7 +138,7 @@ def race_once(session, arguments, seed):
     results = {
         "id3compile": (time.perf_counter() - started, accuracy(model, test), len(model.rules))
     }
-    # The fewest bins that it accepts for 50 categories, and as many as ours.
+    # The fewest bins that it accepts for 50 categories, and the most that we use.
     for bins in (50, 255):
         started = time.perf_counter()
         model = fit_mllib(frame, depth, bins)

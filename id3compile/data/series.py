@@ -1,5 +1,8 @@
 """Reading a polars column as numbers, dates or text."""
 
+import math
+from datetime import date
+
 import polars as pl
 
 from id3compile.data.spellings import ISO_DATE
@@ -15,6 +18,13 @@ def check_dtype(cells: pl.Series, origin: str) -> None:
             f"{origin}: column {cells.name!r} holds {cells.dtype}, not numbers, dates, booleans "
             f"or text. Convert it, or use --ignore {cells.name!r}."
         )
+
+
+def as_float(meaning: float | str | None) -> float:
+    """A number as it is, an ISO date as its ordinal, and missing as NaN."""
+    if isinstance(meaning, str):
+        return float(date.fromisoformat(meaning).toordinal())
+    return math.nan if meaning is None else meaning
 
 
 def as_floats(numbers: pl.Series) -> pl.Series:

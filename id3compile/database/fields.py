@@ -1,12 +1,11 @@
 """A column of the user's table: its cells as SQL, and what they mean once it has a type."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from id3compile.data.series import EPOCH
+from id3compile.data.series import EPOCH, as_float
 from id3compile.database.engines.base import Engine, Storage
 from id3compile.model.column import Column
 
@@ -63,11 +62,6 @@ class Field(NamedTuple):
 
     def literal(self, engine: Engine, cell: Any) -> str:
         return engine.dialect.string(cell) if self.is_text else engine.dialect.number(cell)
-
-
-def as_float(meaning: float | str) -> float:
-    """A number as it is, and an ISO date as its ordinal."""
-    return float(date.fromisoformat(meaning).toordinal()) if isinstance(meaning, str) else meaning
 
 
 def _ordinal(engine: Engine, day: str) -> str:

@@ -8,9 +8,10 @@ import numpy as np
 
 from id3compile.data.infer import describe_column
 from id3compile.data.limits import MOST_CATEGORIES
+from id3compile.data.series import as_float
 from id3compile.database import values
 from id3compile.database.engines.base import Engine
-from id3compile.database.fields import Field, as_float
+from id3compile.database.fields import Field
 from id3compile.database.ranks import Range, bin_edges, rank_columns
 from id3compile.database.values import Tally
 from id3compile.learner.features import Feature, equal_cuts, feature_with_cuts, mean_cut

@@ -13,6 +13,7 @@ from id3compile.learner.source import Encoded, Source
 from id3compile.learner.textbook import record_gains
 from id3compile.model.tree import Tree
 from id3compile.options import Method, Options
+from id3compile.phrases import listed
 
 # These shape the tree, and the model file records them.
 _RECORDED = ("numeric", "max_depth", "max_leaves", "min_leaf", "effort", "weight", "class_weight")
@@ -67,9 +68,7 @@ def _unpredicted(tree: Tree, method: Method, options: Options) -> list[str]:
     never = [label for label in tree.classes if label not in predicted]
     if not never or method != "pruned":
         return []
-    shown = ", ".join(map(repr, never[:_CLASSES_SHOWN]))
-    if len(never) > _CLASSES_SHOWN:
-        shown += f" and {len(never) - _CLASSES_SHOWN:,} more"
+    shown = listed([repr(label) for label in never[:_CLASSES_SHOWN]], len(never))
     subject = f"Class {shown} is" if len(never) == 1 else f"Classes {shown} are"
     if options.max_leaves and options.max_leaves < len(tree.classes):
         advice = "Raise --max-leaves to give each class a rule."

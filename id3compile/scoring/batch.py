@@ -10,11 +10,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from id3compile.data.raw import RawTable
+from id3compile.data.series import as_float
 from id3compile.data.table import Table
 from id3compile.errors import DataError, RecordError, suggest
 from id3compile.model.column import Label
 from id3compile.model.tree import Split, Tree
-from id3compile.scoring.cells import CellReader, as_float
+from id3compile.scoring.cells import CellReader
 
 ABSTAINED = -1
 

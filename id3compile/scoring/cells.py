@@ -1,7 +1,6 @@
 """`Column.read` for a whole series: common cells in bulk, each other distinct one by it."""
 
 import os
-from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from id3compile.data.series import EPOCH, as_float
 from id3compile.errors import RecordError
 from id3compile.model.column import Column
 
-_EPOCH = date(1970, 1, 1).toordinal()
 _DAY = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(\z|[T ])"
 
 
@@ -119,12 +118,6 @@ class _TextTable:
         return self._places.take(slots), np.flatnonzero(self._hashes.take(slots) != hashes)
 
 
-def as_float(value: float | str | None) -> float:
-    if isinstance(value, str):
-        return date.fromisoformat(value).toordinal()
-    return np.nan if value is None else value
-
-
 def _with_null(texts: pl.Series) -> pl.Series:
     return pl.concat([texts, pl.Series(texts.name, [None], pl.String)])
 
@@ -154,7 +147,7 @@ def _days(cells: pl.Series) -> pl.Series | None:
         cells = cells.to_frame().select(day.str.head(10).str.to_date("%F", strict=False))[:, 0]
     elif cells.dtype == pl.Datetime:
         cells = cells.dt.date()
-    return cells.to_physical().cast(pl.Float64) + _EPOCH if cells.dtype == pl.Date else None
+    return cells.to_physical().cast(pl.Float64) + EPOCH if cells.dtype == pl.Date else None
 
 
 _IN_BULK = {"number": _numbers, "date": _days}
